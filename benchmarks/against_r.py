@@ -15,15 +15,15 @@ from numpy.testing import assert_allclose
 from timing import ROOT, SEED, cpu_time, duration, header, regression_data, row
 
 import phylolearn as pl
+from phylolearn.analyses.warm_up import warm_up
 from phylolearn.covariance.evolution import MODELS
-from phylolearn.data.candidates import match_species
-from phylolearn.data.climate import species_climate
-from phylolearn.data.layers import climate_layers
-from phylolearn.data.project import Project
-from phylolearn.data.rasters import raster_files
-from phylolearn.data.study import inputs
-from phylolearn.data.synonyms import filed_names
-from phylolearn.evaluation.warm_up import warm_up
+from phylolearn.geo.climate import species_climate
+from phylolearn.geo.layers import climate_layers
+from phylolearn.geo.rasters import raster_files
+from phylolearn.study.candidates import match_species
+from phylolearn.study.project import Project
+from phylolearn.study.study import inputs
+from phylolearn.study.synonyms import filed_names
 from phylolearn.text import key
 
 MIRROR, PEERS = Path(sys.argv[1]), Path(os.environ["R_PEERS"])

@@ -11,7 +11,7 @@ from typing import Any
 from timing import ROOT, SEED, cpu_time, duration, header, regression_data, row
 
 import phylolearn as pl
-from phylolearn.evaluation.warm_up import warm_up
+from phylolearn.analyses.warm_up import warm_up
 
 SIZES = (50, 500, 5000, 50_000)
 SHAPES = ("random", "ladder", "polytomous")

@@ -16,9 +16,9 @@ from phylolearn import (
     weighted_accuracy,
 )
 from phylolearn.covariance.covariance import Covariance
-from phylolearn.covariance.ess import KINDS
 from phylolearn.covariance.lineages import Lineages
 from phylolearn.covariance.prefix_kernel import build_segments, prefix_forms
+from phylolearn.stats.ess import KINDS
 
 seeds = st.integers(0, 10_000)
 models = st.sampled_from(list(dense.PARAMETERS.items()))

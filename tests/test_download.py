@@ -11,8 +11,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from phylolearn import InputError
-from phylolearn.data import download
-from phylolearn.data.checksum import checksum
+from phylolearn.io import download
+from phylolearn.io.checksum import checksum
 from workflow import planned, snakemake
 
 DATA = b"((a:1,b:1):1,c:2);\n"

@@ -6,15 +6,15 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from phylolearn import PGLS, simulate_traits, simulate_tree
-from phylolearn.discoveries import outcomes
-from phylolearn.evaluation.analysis import Data
-from phylolearn.evaluation.attachment import predict_further, validate_attachment
-from phylolearn.evaluation.comparison import compare
-from phylolearn.evaluation.cross_validation import LEARNERS, cross_validate
-from phylolearn.evaluation.experiments import false_positives
-from phylolearn.evaluation.inspection import solver_curves
-from phylolearn.evaluation.pooling import pool
-from phylolearn.evaluation.regressions import screen
+from phylolearn.analyses.analysis import Data
+from phylolearn.analyses.discoveries import outcomes
+from phylolearn.analyses.inspection import solver_curves
+from phylolearn.analyses.regressions import screen
+from phylolearn.learn.attachment import predict_further, validate_attachment
+from phylolearn.learn.comparison import compare
+from phylolearn.learn.cross_validation import LEARNERS, cross_validate
+from phylolearn.learn.experiments import false_positives
+from phylolearn.stats.pooling import pool
 
 TREE = simulate_tree(60)
 X, y = dense.regression_data(TREE, p=2)
@@ -39,7 +39,7 @@ def test_held_out_responses_change_no_prediction_for_them(learner):
 
 
 def test_wide_studies_do_not_wait_for_levenberg_marquardt(monkeypatch):
-    monkeypatch.setattr("phylolearn.models.mlp.MAX_LM_WEIGHTS", 0)  # so that any use of it fails
+    monkeypatch.setattr("phylolearn.learn.mlp.MAX_LM_WEIGHTS", 0)  # so that any use of it fails
     wide, response = dense.regression_data(TREE, p=21)
     predictions = cross_validate(TREE, wide, response, "network", None, 5, 0)
     assert np.isfinite(predictions.predicted).all()

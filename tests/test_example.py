@@ -10,10 +10,10 @@ import pytest
 from PIL import Image
 
 from phylolearn import read_tree
-from phylolearn.data import example
-from phylolearn.data.settings import read_yaml
-from phylolearn.dependencies import PACKAGE, ROOT, code
-from phylolearn.results import read_result
+from phylolearn.io.results import read_result
+from phylolearn.io.yaml_file import read_yaml
+from phylolearn.study import example
+from phylolearn.study.dependencies import PACKAGE, ROOT, code
 from workflow import planned, snakemake, table
 
 

@@ -7,11 +7,11 @@ from numpy.testing import assert_allclose
 from rasterio.transform import Affine
 
 from phylolearn import InputError
-from phylolearn.data import rasters
-from phylolearn.data.climate import species_climate
-from phylolearn.data.richness import richness
-from phylolearn.data.sites import Grid
-from phylolearn.data.synonyms import filed_names
+from phylolearn.geo import rasters
+from phylolearn.geo.climate import species_climate
+from phylolearn.geo.richness import richness
+from phylolearn.geo.sites import Grid
+from phylolearn.study.synonyms import filed_names
 from workflow import load
 
 GRID = Affine(1, 0, 10, 0, -1, 54)

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from sklearn.neighbors import KNeighborsRegressor
 
 from phylolearn import PhyloElasticNet, PhyloKNeighborsRegressor, PhyloTreeRegressor
-from phylolearn.models import neighbors
+from phylolearn.learn import neighbors
 
 seeds = st.integers(0, 10_000)
 models = st.sampled_from(list(dense.PARAMETERS.items()))

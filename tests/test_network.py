@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from phylolearn import PGLS, InputError, PhyloMLPRegressor, simulate_traits, simulate_tree
 from phylolearn.covariance.covariance import Covariance
 from phylolearn.covariance.lineages import Lineages
-from phylolearn.models.network import Loss, Network
+from phylolearn.learn.network import Loss, Network
 
 TREE = dense.awkward_tree(4, 60)
 X, y = dense.regression_data(TREE)

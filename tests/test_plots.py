@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from phylolearn.labels import Labels
 from phylolearn.plots import lasso_paths, som_codes
+from phylolearn.plots.labels import Labels
 from phylolearn.plots.tree_layout import runs
 
 TERMS = [f"x{number}" for number in range(60)]

@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from phylolearn import PGLS, InputError, effective_sample_size, phylogenetic_signal, read_tree
-from phylolearn.data.merge import impute
-from phylolearn.results import read_result
+from phylolearn.io.results import read_result
+from phylolearn.study.merge import impute
 from workflow import merged, snakemake, table
 
 TEETH = ["HYP", "FCT_HOD", "FCT_AL", "FCT_OL", "FCT_SF", "FCT_OT", "FCT_CM"]

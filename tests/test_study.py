@@ -7,9 +7,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from phylolearn import PGLS, InputError, simulate_traits, simulate_tree, write_tree
-from phylolearn.data.further import read_further
-from phylolearn.data.project import Project, schema
-from phylolearn.dependencies import ROOT
+from phylolearn.study.dependencies import ROOT
+from phylolearn.study.further import read_further
+from phylolearn.study.project import Project, schema
 from workflow import load, merged
 
 TREE = simulate_tree(30)

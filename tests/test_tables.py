@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from phylolearn import InputError
-from phylolearn.data import table as table_module
-from phylolearn.data.table import Table
-from phylolearn.results import protect, read_result, restore, write_result
+from phylolearn.io import table as table_module
+from phylolearn.io.results import protect, read_result, restore, write_result
+from phylolearn.io.table import Table
 
 CLEAN = "species,mass,diet\nAus bus,1234.5,fruit\nCus dus,,fruit\nÉus fus,-0.25,leaves\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")

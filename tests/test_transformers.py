@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from sklearn.base import clone
 
 from phylolearn import MapMinMax, MapStd, PhyloPCA, ProcessPCA, SelfOrganizingMap
-from phylolearn.models.som_kernel import train
+from phylolearn.learn.som_kernel import train
 
 SLIDE_16 = np.array([[1, 2, 4], [1, 1, 1], [3, 2, 2], [0, 0, 0]]).T
 TREE = dense.awkward_tree(0)

@@ -3,18 +3,18 @@
 import subprocess
 import sys
 
-from phylolearn.data.candidates import match_species
-from phylolearn.data.climate import species_climate
-from phylolearn.data.merge import merge
-from phylolearn.data.preflight import check_columns
-from phylolearn.data.project import Project
-from phylolearn.data.trees import study_trees
-from phylolearn.results import read_result
+from phylolearn.geo.climate import species_climate
+from phylolearn.io.results import read_result
+from phylolearn.study.candidates import match_species
+from phylolearn.study.merge import merge
+from phylolearn.study.preflight import check_columns
+from phylolearn.study.project import Project
+from phylolearn.study.trees import study_trees
 
 
 def snakemake(folder, *arguments, fails=False):
     """What the `phylolearn` command prints when run in a folder."""
-    command = [sys.executable, "-c", "from phylolearn.launcher import main; main()", *map(str, arguments)]
+    command = [sys.executable, "-c", "from phylolearn.cli import main; main()", *map(str, arguments)]
     done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     assert bool(done.returncode) == fails, done.stdout[-4000:]
     return done.stdout

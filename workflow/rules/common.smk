@@ -9,12 +9,12 @@ import time
 from pathlib import Path
 
 from phylolearn import dependencies
-from phylolearn.data.project import VARIANT, Project
-from phylolearn.data.settings import read_yaml
-from phylolearn.data.study import RESOURCES, inputs
-from phylolearn.dependencies import ROOT
+from phylolearn.study.project import VARIANT, Project
+from phylolearn.io.yaml_file import read_yaml
+from phylolearn.study.study import RESOURCES, inputs
+from phylolearn.study.dependencies import ROOT
 from phylolearn.errors import InputError
-from phylolearn.job import FAILED
+from phylolearn.io.job import FAILED
 
 ENV = str(ROOT / "envs/conda.yaml")
 STARTED = time.time()
@@ -23,7 +23,7 @@ os.environ.setdefault("PHYLOLEARN_CACHE", os.path.abspath(f"{RESOURCES}/kernels"
 try:
     PROJECT = Project(config)
     if config["study"] and workflow.is_main_process and "front_page" not in config:
-        from phylolearn.data.preflight import check_columns
+        from phylolearn.study.preflight import check_columns
 
         check_columns(*(PROJECT.studies[name] for name in (PROJECT.default, *PROJECT.variants(PROJECT.default))))
 except (InputError, OSError) as error:

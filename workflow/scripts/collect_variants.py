@@ -1,7 +1,7 @@
 import pandas as pd
 
-from phylolearn.job import job
-from phylolearn.results import read_result, write_result
+from phylolearn.io.job import job
+from phylolearn.io.results import read_result, write_result
 
 with job(snakemake):
     parts = [

@@ -1,6 +1,6 @@
-from phylolearn.evaluation.comparison import compare
-from phylolearn.job import job
-from phylolearn.results import read_results, write_result
+from phylolearn.io.job import job
+from phylolearn.io.results import read_results, write_result
+from phylolearn.learn.comparison import compare
 from phylolearn.tree.write import stored_tree
 
 with job(snakemake):

@@ -1,5 +1,5 @@
-from phylolearn.evaluation.warm_up import warm_up
-from phylolearn.job import job
+from phylolearn.analyses.warm_up import warm_up
+from phylolearn.io.job import job
 
 with job(snakemake):
     warm_up()

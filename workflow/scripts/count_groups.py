@@ -1,6 +1,6 @@
-from phylolearn.evaluation.groups import group_counts, group_sample_sizes
-from phylolearn.job import job
-from phylolearn.results import read_result, write_result
+from phylolearn.analyses.groups import group_counts, group_sample_sizes
+from phylolearn.io.job import job
+from phylolearn.io.results import read_result, write_result
 from phylolearn.tree.write import stored_tree
 
 with job(snakemake):

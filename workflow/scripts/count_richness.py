@@ -1,6 +1,6 @@
-from phylolearn.data.richness import richness
-from phylolearn.job import job
-from phylolearn.results import read_result, write_result
+from phylolearn.geo.richness import richness
+from phylolearn.io.job import job
+from phylolearn.io.results import read_result, write_result
 
 with job(snakemake):
     counted = (

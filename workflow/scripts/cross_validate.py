@@ -1,7 +1,7 @@
-from phylolearn.evaluation.analysis import Data
-from phylolearn.evaluation.cross_validation import cross_validate
-from phylolearn.job import job
-from phylolearn.results import write_result
+from phylolearn.analyses.analysis import Data
+from phylolearn.io.job import job
+from phylolearn.io.results import write_result
+from phylolearn.learn.cross_validation import cross_validate
 
 with job(snakemake):
     data, params = Data.read(snakemake.input, snakemake.params.targets), snakemake.params

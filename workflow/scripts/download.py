@@ -1,6 +1,6 @@
-from phylolearn.data.download import fetch
-from phylolearn.data.project import read_sources
-from phylolearn.job import job
+from phylolearn.io.download import fetch
+from phylolearn.io.job import job
+from phylolearn.study.project import read_sources
 
 with job(snakemake):
     sources = read_sources(snakemake.config)

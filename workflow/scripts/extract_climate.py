@@ -1,6 +1,6 @@
-from phylolearn.data.climate import species_climate
-from phylolearn.job import job
-from phylolearn.results import read_result, write_result
+from phylolearn.geo.climate import species_climate
+from phylolearn.io.job import job
+from phylolearn.io.results import read_result, write_result
 
 with job(snakemake):
     candidates = read_result(snakemake.input.candidates, "species")

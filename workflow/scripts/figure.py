@@ -1,9 +1,9 @@
 from importlib import import_module
 
-from phylolearn.job import job
-from phylolearn.labels import Labels
+from phylolearn.io.job import job
+from phylolearn.io.results import read_results
+from phylolearn.plots.labels import Labels
 from phylolearn.plots.style import save
-from phylolearn.results import read_results
 from phylolearn.tree.write import stored_tree
 
 with job(snakemake):

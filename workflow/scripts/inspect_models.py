@@ -1,7 +1,7 @@
-from phylolearn.evaluation.analysis import Data
-from phylolearn.evaluation.inspection import diagnose, lasso_paths, regression_trees
-from phylolearn.job import job
-from phylolearn.results import write_result
+from phylolearn.analyses.analysis import Data
+from phylolearn.analyses.inspection import diagnose, lasso_paths, regression_trees
+from phylolearn.io.job import job
+from phylolearn.io.results import write_result
 
 with job(snakemake):
     data = Data.read(snakemake.input, snakemake.params.targets)

@@ -1,6 +1,6 @@
-from phylolearn.data.candidates import match_species
-from phylolearn.job import job
-from phylolearn.results import write_result
+from phylolearn.io.job import job
+from phylolearn.io.results import write_result
+from phylolearn.study.candidates import match_species
 from phylolearn.tree.write import stored_tree
 
 with job(snakemake):

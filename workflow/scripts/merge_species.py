@@ -1,6 +1,6 @@
-from phylolearn.data.merge import merge
-from phylolearn.job import job
-from phylolearn.results import read_result, write_result
+from phylolearn.io.job import job
+from phylolearn.io.results import read_result, write_result
+from phylolearn.study.merge import merge
 from phylolearn.tree.write import stored_trees
 
 with job(snakemake):

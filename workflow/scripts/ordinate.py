@@ -1,7 +1,7 @@
-from phylolearn.evaluation.analysis import Data
-from phylolearn.evaluation.ordination import principal_components, self_organizing_map
-from phylolearn.job import job
-from phylolearn.results import write_result
+from phylolearn.analyses.analysis import Data
+from phylolearn.analyses.ordination import principal_components, self_organizing_map
+from phylolearn.io.job import job
+from phylolearn.io.results import write_result
 
 with job(snakemake):
     data = Data.read(snakemake.input, snakemake.params.targets)

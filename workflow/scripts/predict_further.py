@@ -1,7 +1,7 @@
-from phylolearn.evaluation.analysis import Data
-from phylolearn.evaluation.attachment import predict_further, taxa_of, validate_attachment
-from phylolearn.job import job
-from phylolearn.results import read_result, write_result
+from phylolearn.analyses.analysis import Data
+from phylolearn.io.job import job
+from phylolearn.io.results import read_result, write_result
+from phylolearn.learn.attachment import predict_further, taxa_of, validate_attachment
 
 with job(snakemake):
     files = snakemake.input

@@ -1,6 +1,6 @@
-from phylolearn.data.further import read_further
-from phylolearn.job import job
-from phylolearn.results import read_result, write_result
+from phylolearn.io.job import job
+from phylolearn.io.results import read_result, write_result
+from phylolearn.study.further import read_further
 
 with job(snakemake):
     predictors = read_result(snakemake.input.predictors)["variable"].tolist()

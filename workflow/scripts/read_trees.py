@@ -1,5 +1,5 @@
-from phylolearn.data.trees import study_trees
-from phylolearn.job import job
+from phylolearn.io.job import job
+from phylolearn.study.trees import study_trees
 from phylolearn.tree.write import store_trees
 
 with job(snakemake):

@@ -1,7 +1,7 @@
-from phylolearn.evaluation.analysis import Data
-from phylolearn.evaluation.regressions import regress
-from phylolearn.job import job
-from phylolearn.results import write_result
+from phylolearn.analyses.analysis import Data
+from phylolearn.analyses.regressions import regress
+from phylolearn.io.job import job
+from phylolearn.io.results import write_result
 from phylolearn.tree.write import stored_trees
 
 with job(snakemake):

@@ -1,8 +1,8 @@
-from phylolearn.data.terms import two_classes, without
-from phylolearn.evaluation.analysis import Data
-from phylolearn.evaluation.classification import score_perceptrons
-from phylolearn.job import job
-from phylolearn.results import read_result, write_result
+from phylolearn.analyses.analysis import Data
+from phylolearn.io.job import job
+from phylolearn.io.results import read_result, write_result
+from phylolearn.learn.classification import score_perceptrons
+from phylolearn.study.terms import two_classes, without
 
 with job(snakemake):
     data, params = Data.read(snakemake.input), snakemake.params

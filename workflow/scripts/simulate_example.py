@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from phylolearn.data.example import write_example
-from phylolearn.job import job
+from phylolearn.io.job import job
+from phylolearn.study.example import write_example
 
 with job(snakemake):
     write_example(Path(snakemake.output[0]).parent)

@@ -1,6 +1,6 @@
-from phylolearn.evaluation.experiments import false_positives
-from phylolearn.job import job
-from phylolearn.results import write_result
+from phylolearn.io.job import job
+from phylolearn.io.results import write_result
+from phylolearn.learn.experiments import false_positives
 from phylolearn.tree.write import stored_tree
 
 with job(snakemake):

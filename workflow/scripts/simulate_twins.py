@@ -1,6 +1,6 @@
-from phylolearn.evaluation.experiments import network_experiment, perceptron_experiment
-from phylolearn.job import job
-from phylolearn.results import write_result
+from phylolearn.io.job import job
+from phylolearn.io.results import write_result
+from phylolearn.learn.experiments import network_experiment, perceptron_experiment
 
 with job(snakemake):
     experiment = {"perceptron": perceptron_experiment, "network": network_experiment}[snakemake.wildcards.experiment]

@@ -1,7 +1,7 @@
 from shutil import copyfile
 
-from phylolearn.job import job
-from phylolearn.results import read_result
+from phylolearn.io.job import job
+from phylolearn.io.results import read_result
 from phylolearn.tree.write import store_trees, stored_trees, write_tree
 
 with job(snakemake):

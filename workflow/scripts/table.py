@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from phylolearn.job import job
-from phylolearn.labels import Labels
+from phylolearn.io.job import job
+from phylolearn.plots.labels import Labels
 from phylolearn.report.tables import Readable, concatenate
 
 with job(snakemake):

@@ -1,7 +1,7 @@
-from phylolearn.evaluation.analysis import Data
-from phylolearn.evaluation.inspection import solver_curves
-from phylolearn.job import job
-from phylolearn.results import write_result
+from phylolearn.analyses.analysis import Data
+from phylolearn.analyses.inspection import solver_curves
+from phylolearn.io.job import job
+from phylolearn.io.results import write_result
 
 with job(snakemake):
     curves, ends = solver_curves(Data.read(snakemake.input, snakemake.params.targets), snakemake.params.seed)

@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from phylolearn.job import job
-from phylolearn.labels import Labels
+from phylolearn.io.job import job
+from phylolearn.io.results import read_result
+from phylolearn.plots.labels import Labels
 from phylolearn.report.findings import findings
 from phylolearn.report.front_page import front_page, provenance
-from phylolearn.results import read_result
 from phylolearn.tree.write import stored_tree
 
 with job(snakemake):

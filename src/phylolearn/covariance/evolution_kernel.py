@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from phylolearn.arrays import Floats, Ints
-from phylolearn.jit import kernel
+from phylolearn.covariance.jit import kernel
 
 BM, LAMBDA, OU, KAPPA, DELTA, EB = range(6)
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from phylolearn.arrays import Floats, Ints
 from phylolearn.covariance.evolution_kernel import KAPPA, kappa_depths, transform
+from phylolearn.covariance.jit import kernel
 from phylolearn.covariance.pruning_kernel import merge_weights, whiten
-from phylolearn.jit import kernel
 
 GOLDEN = 0.3819660112501051
 BLOCK = 2048  # rows in one matrix product: BLAS is several times faster on small ones

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phylolearn.arrays import Floats, Ints
-from phylolearn.jit import kernel
+from phylolearn.covariance.jit import kernel
 
 
 class Segments(NamedTuple):

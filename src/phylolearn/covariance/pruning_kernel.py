@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from phylolearn.arrays import Bools, Floats, Ints
-from phylolearn.jit import kernel
+from phylolearn.covariance.jit import kernel
 
 
 @kernel

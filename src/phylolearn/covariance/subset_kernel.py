@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phylolearn.arrays import Floats, Ints
-from phylolearn.jit import kernel
+from phylolearn.covariance.jit import kernel
 
 
 class Subsets(NamedTuple):

@@ -6,9 +6,9 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from phylolearn.discoveries import OUTCOMES, found_by_model, outcomes
-from phylolearn.labels import STATISTICS, Labels, method
+from phylolearn.analyses.discoveries import OUTCOMES, found_by_model, outcomes
 from phylolearn.plots import style
+from phylolearn.plots.labels import STATISTICS, Labels, method
 
 COLOURS = ("#F4F4F4", style.ORANGE, style.SKY, style.BLUE, style.DARK)
 

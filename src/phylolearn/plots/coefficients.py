@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from phylolearn.labels import Labels, method
 from phylolearn.plots.forest import forest
+from phylolearn.plots.labels import Labels, method
 
 
 def draw(labels: Labels, coefficients: pd.DataFrame) -> Figure:

@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from phylolearn.labels import Labels, method
 from phylolearn.plots import style
+from phylolearn.plots.labels import Labels, method
 
 FORMS = ("ordinary", "phylogenetic", "relatives")
 BASELINES = {"ordinary": ("The mean", "--"), "relatives": ("Relatives alone", ":")}

@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from phylolearn.labels import Labels
 from phylolearn.plots import style
+from phylolearn.plots.labels import Labels
 
 MOST_GROUPS = 50
 SERIES = {"information": "ESS, information", "regression": "ESS, regression", "mean": "ESS, mean"}

@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from phylolearn.labels import Labels, method
 from phylolearn.plots import style
+from phylolearn.plots.labels import Labels, method
 
 TRUTHS = {"independent": "Independent species", "lambda": "Lambda 0.5", "BM": "Brownian motion"}
 

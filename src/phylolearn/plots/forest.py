@@ -5,8 +5,8 @@ from collections.abc import Callable
 import pandas as pd
 from matplotlib.figure import Figure
 
-from phylolearn.labels import Labels
 from phylolearn.plots import style
+from phylolearn.plots.labels import Labels
 
 
 def forest(

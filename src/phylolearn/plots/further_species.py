@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from phylolearn.labels import Labels
 from phylolearn.plots import style
+from phylolearn.plots.labels import Labels
 
 ATTACHMENTS = ("genus", "family", "root")
 MOST_NAMED = 30

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from phylolearn.labels import Labels
 from phylolearn.plots import style
+from phylolearn.plots.labels import Labels
 
 INTERVAL_DROP = 1.9207  # half the 95% point of chi-squared
 DEEPEST = 60

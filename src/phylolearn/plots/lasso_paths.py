@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from phylolearn.labels import Labels, method
 from phylolearn.plots import style
+from phylolearn.plots.labels import Labels, method
 
 
 def draw(labels: Labels, lasso_paths: pd.DataFrame) -> Figure:

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from phylolearn.labels import Labels, method
 from phylolearn.plots import style
+from phylolearn.plots.labels import Labels, method
 from phylolearn.plots.orders import colour_groups
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from phylolearn.labels import Labels
+from phylolearn.plots.labels import Labels
 from phylolearn.plots.twins import twins
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from phylolearn.labels import Labels, number
 from phylolearn.plots import style
+from phylolearn.plots.labels import Labels, number
 
 
 def draw(labels: Labels, regression_trees: pd.DataFrame) -> Figure:

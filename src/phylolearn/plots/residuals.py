@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from phylolearn.labels import Labels
 from phylolearn.plots import style
+from phylolearn.plots.labels import Labels
 
 
 def draw(labels: Labels, residuals: pd.DataFrame) -> Figure:

@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from phylolearn.labels import Labels
+from phylolearn.geo.sphere import SiteIndex
 from phylolearn.plots import style
-from phylolearn.sphere import SiteIndex
+from phylolearn.plots.labels import Labels
 
 PIXELS = 900
 

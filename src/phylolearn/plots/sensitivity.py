@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from phylolearn.labels import Labels
 from phylolearn.plots.forest import forest
+from phylolearn.plots.labels import Labels
 
 
 def draw(labels: Labels, sensitivity: pd.DataFrame) -> Figure:

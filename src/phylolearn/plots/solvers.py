@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from phylolearn.labels import Labels, method
 from phylolearn.plots import style
+from phylolearn.plots.labels import Labels, method
 
 
 def draw(labels: Labels, loss_curves: pd.DataFrame) -> Figure:

@@ -5,9 +5,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Wedge
 
-from phylolearn.labels import Labels
 from phylolearn.plots import style
 from phylolearn.plots.hexagons import hexagons
+from phylolearn.plots.labels import Labels
 
 HATCHES = ("", "//////")
 

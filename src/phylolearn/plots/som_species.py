@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from phylolearn.labels import Labels
 from phylolearn.plots import style
 from phylolearn.plots.hexagons import hexagons
+from phylolearn.plots.labels import Labels
 from phylolearn.plots.orders import colour_groups
 
 GOLDEN_ANGLE = np.pi * (3 - 5**0.5)

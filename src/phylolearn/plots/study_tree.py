@@ -5,8 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from phylolearn.labels import Labels, number
 from phylolearn.plots import style
+from phylolearn.plots.labels import Labels, number
 from phylolearn.plots.tree_layout import node_rows, runs, spread
 from phylolearn.tree.tree import Tree
 

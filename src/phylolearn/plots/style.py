@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from phylolearn.labels import Labels
+from phylolearn.plots.labels import Labels
 
 WIDTH = 7.0
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY, WINE = (

@@ -8,8 +8,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Wedge
 
 from phylolearn.arrays import Floats, Ints
-from phylolearn.labels import Labels
 from phylolearn.plots import style
+from phylolearn.plots.labels import Labels
 from phylolearn.plots.tree_layout import node_rows, runs, spread
 from phylolearn.tree.tree import Tree
 

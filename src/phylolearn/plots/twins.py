@@ -4,8 +4,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from phylolearn.labels import method
 from phylolearn.plots import style
+from phylolearn.plots.labels import method
 
 
 def twins(table: pd.DataFrame, measure: str) -> Figure:

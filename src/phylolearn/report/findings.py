@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from phylolearn.discoveries import LEVEL, found_by_model, outcomes
-from phylolearn.labels import Labels, method, number
+from phylolearn.analyses.discoveries import LEVEL, found_by_model, outcomes
+from phylolearn.plots.labels import Labels, method, number
 from phylolearn.tree.tree import Tree
 
 CLEAR_AIC = 2

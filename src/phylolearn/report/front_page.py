@@ -6,7 +6,7 @@ from importlib.metadata import requires, version
 from pathlib import Path
 from typing import Any
 
-from phylolearn.data.checksum import checksum
+from phylolearn.io.checksum import checksum
 
 
 def literal(text: str) -> str:

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from phylolearn.labels import Labels, method, number
-from phylolearn.results import TEXT_COLUMNS, restore
+from phylolearn.io.results import TEXT_COLUMNS, restore
+from phylolearn.plots.labels import Labels, method, number
 
 VARIABLES = ("target", "term", "variable", "feature")
 METHODS = ("model", "truth", "learner", "form", "folds", "solver", "shape")

@@ -1,1 +1,1 @@
-"""The array tree: read, write, prune, rescale, graft and simulate."""
+"""The array tree: read, repair, write, prune, graft and simulate it, and match names to its tips."""

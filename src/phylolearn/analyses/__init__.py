@@ -1,0 +1,1 @@
+"""One module a question. Each declares an ANALYSIS, which the rules and the report both read."""

@@ -1,0 +1,24 @@
+"""The `phylolearn` command: Snakemake on the packaged workflow, in the current folder."""
+
+import os
+import sys
+from importlib.metadata import version
+
+from phylolearn.study.dependencies import ROOT
+
+USAGE = """\
+phylolearn example                     a simulated study that needs no download
+phylolearn thesis                      the thesis study; also: mammals
+phylolearn thesis --config mirror=DIR  take source files from DIR before trying the network
+phylolearn --config study=FILE         your own study
+
+Results go to results/STUDY/; start with report.html. Other arguments are Snakemake's, such as
+--dry-run and --workflow-profile slurm. Targets come before --config."""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in (["-h"], ["--help"], ["--version"]):
+        print(version("phylolearn") if arguments == ["--version"] else USAGE)
+        return
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile"), *arguments])

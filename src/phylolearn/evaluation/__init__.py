@@ -1,1 +1,0 @@
-"""Splitters, metrics, cross-validation and experiments with a known truth."""

@@ -1,0 +1,1 @@
+"""Geography: rasters, sites, occurrences, and each species' climate."""

@@ -1,0 +1,130 @@
+"""Sites: from a table, or the cells of an equal-area grid."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from rasterio.warp import transform_bounds
+
+from phylolearn.arrays import Floats, Ints
+from phylolearn.errors import InputError
+from phylolearn.geo.layers import Layer
+from phylolearn.geo.rasters import LONGITUDE_LATITUDE, Sampler, projection
+from phylolearn.io.table import Table
+from phylolearn.text import key
+
+LONGITUDE = ("longitude", "decimalLongitude", "decimal longitude", "lon", "long", "lng", "x")
+LATITUDE = ("latitude", "decimalLatitude", "decimal latitude", "lat", "y")
+SITE = ("site", "site id", "id")
+MAX_SITES = 2_000_000
+EARTH_KM = 6371.0072
+STRETCH = np.cos(np.radians(30))  # Behrmann's projection is true to scale at 30 degrees
+
+
+@dataclass(frozen=True)
+class Sites:
+    longitude: Floats
+    latitude: Floats
+    ids: pd.Index | None = None
+
+    def __len__(self) -> int:
+        return len(self.longitude)
+
+
+def coordinate_table(spec: dict[str, Any], also: tuple[str, ...] = (), rows: int | None = None) -> Table:
+    names = (spec.get("longitude"), spec.get("latitude"), spec.get("id"), *LONGITUDE, *LATITUDE, *SITE, *also)
+    table = Table(spec, names, narrow=True, rows=rows)
+    table.column(spec.get("longitude"), LONGITUDE)
+    table.column(spec.get("latitude"), LATITUDE)
+    return table
+
+
+def coordinates(table: Table, layer: Layer) -> pd.DataFrame:
+    """Longitude and latitude of the lines that have both, checked against their range and the climate."""
+    longitude = table.numbers(table.column(table.spec.get("longitude"), LONGITUDE))
+    latitude = table.numbers(table.column(table.spec.get("latitude"), LATITUDE))
+    swapped = "Longitude and latitude look swapped."
+    could_swap = longitude.abs().max() <= 90 and latitude.abs().max() <= 180
+    advice = swapped if could_swap else "Coordinates must be decimal degrees."
+    table.require(latitude.abs() > 90, f"the latitude is not between -90 and 90. {advice}")
+    table.require(longitude.abs() > 180, f"the longitude is not between -180 and 180. {advice}")
+    places = pd.DataFrame({"longitude": longitude, "latitude": latitude}).dropna()
+    if places.empty:
+        raise InputError(f"{table.path} has no coordinates.")
+    if could_swap and table.spec.get("check_swap", True):
+        x, y = places.iloc[:: len(places) // 2000 + 1].to_numpy().T
+        as_given, turned = (np.isfinite(layer.read(Sampler(*pair))).mean() for pair in ((x, y), (y, x)))
+        if turned > max(as_given + 0.25, 0.8):
+            raise InputError(
+                f"{table.path}: {as_given:.0%} of the places have climate, but {turned:.0%} would the other way "
+                f"round. {swapped} If they are right, give `check_swap: false` for this file."
+            )
+    return places
+
+
+def read_sites(spec: dict[str, Any], layer: Layer, with_ids: bool = False) -> tuple[Sites, int]:
+    """The sites that have coordinates, and how many have none."""
+    table = coordinate_table(spec)
+    if len(table.lines) > MAX_SITES:
+        raise InputError(f"{table.path} is over the limit of {MAX_SITES:,} sites.")
+    places = coordinates(table, layer)
+    without = len(table.lines) - len(places)
+    ids = None
+    if with_ids:
+        places = places.assign(id=site_ids(table)).drop_duplicates()
+        table.require(places["id"].duplicated(), "this site has other coordinates above.")
+        ids = pd.Index(places["id"])
+    else:
+        places = places.drop_duplicates()
+    return Sites(places["longitude"].to_numpy(), places["latitude"].to_numpy(), ids), without
+
+
+def site_column(table: Table) -> str:
+    return table.column(table.spec.get("id"), (*SITE, table.header[0]))
+
+
+def site_ids(table: Table) -> pd.Series:
+    ids = table.text(site_column(table))
+    table.require(ids.isna(), "the site has no id.")
+    return ids.map(_site_key)
+
+
+def _site_key(text: str) -> str:
+    """Programs write the id 100000 as 1e+05, 100000.0 or 100,000 too."""
+    if re.fullmatch(r"[1-9]\d{0,2}([,. ]\d{3})+", text):
+        return re.sub("[,. ]", "", text)
+    if re.fullmatch(r"\d+[.,]0+|\d([.,]\d+)?[eE]\+\d\d", text):
+        return f"{float(text.replace(',', '.')):.15g}"
+    return key(text)
+
+
+class Grid:
+    """Square cells of Behrmann's equal-area projection, numbered row by row from the south-west."""
+
+    def __init__(self, spacing_km: float) -> None:
+        self.columns = max(round(2 * np.pi * EARTH_KM * STRETCH / spacing_km), 1)
+        self.rows = max(round(2 * EARTH_KM / STRETCH / spacing_km), 1)
+
+    def cells(self, longitude: Floats, latitude: Floats) -> Ints:
+        column = np.minimum((longitude + 180) / 360 * self.columns, self.columns - 1).astype(np.int64)
+        row = np.minimum((np.sin(np.radians(latitude)) + 1) / 2 * self.rows, self.rows - 1).astype(np.int64)
+        return row * self.columns + column
+
+    def centres(self, cells: Ints) -> Sites:
+        row, column = np.divmod(cells, self.columns)
+        latitude = np.degrees(np.arcsin((row + 0.5) / self.rows * 2 - 1))
+        return Sites((column + 0.5) / self.columns * 360 - 180, latitude)
+
+    def over(self, layer: Layer) -> Sites:
+        """The cells within a raster's bounds."""
+        with layer.file.open() as dataset:
+            west, south, east, north = transform_bounds(projection(dataset), LONGITUDE_LATITUDE, *dataset.bounds)
+        if not -181 <= west < east <= 181:
+            west, east = -180, 180
+        corners = self.cells(np.clip([west, east], -180, 180), np.clip(sorted([south, north]), -90, 90))
+        rows, columns = (np.arange(first, last + 1) for first, last in np.divmod(corners, self.columns))
+        if len(rows) * len(columns) > MAX_SITES:
+            raise InputError(f"The grid is over the limit of {MAX_SITES:,} sites. Raise `spacing_km`.")
+        return self.centres((rows[:, None] * self.columns + columns).ravel())

@@ -1,0 +1,1 @@
+"""Files: users' tables and settings, downloads, working files and results."""

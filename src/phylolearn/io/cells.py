@@ -1,0 +1,118 @@
+"""From a CSV, TSV or xlsx file to a header and numbered rows of text."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from phylolearn.errors import InputError
+from phylolearn.study.names import find
+from phylolearn.text import key, read_lines
+
+Row = tuple[int, list[str]]
+SEPARATORS = "\t;,|"
+LOOK_AHEAD = 60  # rows in which the separator and the header are sought
+
+
+def read_cells(spec: dict[str, Any], expected: Collection[str]) -> tuple[str, list[str], Iterator[Row]]:
+    """The separator, the header, and the rows below it. The header is known by an `expected` name."""
+    path, wanted = Path(spec["path"]), set(map(key, expected))
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{path}: save the table as xlsx, CSV or TSV.")
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        separator, rows = "", _sheet(path, spec.get("sheet"), wanted)
+    else:
+        lines = read_lines(path, spec.get("encoding", "utf-8"))
+        head = list(islice(lines, LOOK_AHEAD))
+        separator = max(SEPARATORS, key=lambda candidate: _regularity(head, candidate))
+        if not _regularity(head, separator) and _regularity(head, " ", least=3):
+            separator = " "  # R's write.table
+        rows = _split(path, chain(head, lines), separator)
+    rows = (row for row in rows if any(cell.strip() for cell in row[1]))
+    top = list(islice(rows, LOOK_AHEAD))
+    if len(top) < 2:
+        raise InputError(f"{path} has no rows below a header.")
+    at = _header_row(top, wanted)
+    header = [" ".join(cell.split()) for cell in top[at][1]]
+    below = top[at + 1 :]
+    if below and all(len(cells) == len(header) + 1 and cells[-1].strip() for _, cells in below):
+        if separator == "," and not all(cells[0].isdigit() or not cells[1][:1].isdigit() for _, cells in below):
+            raise InputError(f"{path}, line {below[0][0]}: more cells than the header. Decimal commas?")
+        header.insert(0, "")  # R's write.table gives its row names no heading
+    return separator, header, _checked(path, header, top[at][1], chain(below, rows))
+
+
+def _regularity(lines: list[str], separator: str, least: int = 2) -> int:
+    """How many of the lines this separator cuts into one and the same number of cells."""
+    widths = Counter(re.sub(r'"[^"]*"', "x", line).strip(" \n").count(separator) + 1 for line in lines)
+    return max((count for width, count in widths.items() if width >= least), default=0)
+
+
+def _split(path: Path, lines: Iterator[str], separator: str) -> Iterator[Row]:
+    if separator == "\t":  # GBIF and others leave lone quotes in such files, so a line is always a row
+        for number, line in enumerate(lines, 1):
+            cells = line.rstrip("\n").split("\t")
+            yield number, [_unquote(cell) for cell in cells] if '"' in line else cells
+        return
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    number = 1
+    try:
+        for cells in reader:
+            if reader.line_num > number and any(_holds_rows(cell, separator, len(cells)) for cell in cells):
+                raise csv.Error
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error:
+        raise InputError(f"{path}, line {number}: a quotation mark is not closed.") from None
+
+
+def _holds_rows(cell: str, separator: str, width: int) -> bool:
+    return "\n" in cell and cell.count(separator) >= max(width - 1, 1)
+
+
+def _unquote(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+
+
+def _sheet(path: Path, name: str | None, wanted: set[str]) -> Iterator[Row]:
+    try:
+        sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=str, na_filter=False, engine="openpyxl")
+    except Exception as error:
+        raise InputError(f"{path} is not a readable xlsx file ({error}).") from None
+    if name is None:
+        hits = {
+            title: len(wanted.intersection(map(key, sheet.head(LOOK_AHEAD).to_numpy().ravel())))
+            for title, sheet in sheets.items()
+            if not sheet.empty
+        }
+        name, *rivals = [title for title in hits if hits[title] == max(hits.values())] or list(sheets)[:1]
+        if rivals:
+            raise InputError(f"{path}: the sheets '{name}' and '{rivals[0]}' both fit. Name one with `sheet`.")
+    return enumerate(sheets[find(name, sheets, f"{path} has no sheet")].fillna("").to_numpy().tolist(), 1)
+
+
+def _header_row(top: list[Row], wanted: set[str]) -> int:
+    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in top]
+    usual = sorted(filled)[len(filled) // 2]
+    wide = [row for row, count in enumerate(filled) if count >= min(usual, 2)]
+    hits = {row: len(wanted.intersection(map(key, top[row][1]))) for row in wide}
+    if max(hits.values()):
+        return max(wide, key=hits.__getitem__)
+    return next(row for row in wide if filled[row] >= usual - 1)
+
+
+def _checked(path: Path, header: list[str], as_written: list[str], rows: Iterator[Row]) -> Iterator[Row]:
+    width = len(header)
+    named = max(column + 1 for column, name in enumerate(header) if name)
+    for number, cells in rows:
+        if len(cells) != width:
+            if 1 < len(cells) < named or any(cell.strip() for cell in cells[width:]):
+                raise InputError(f"{path}, line {number}: {len(cells)} cells, but the header has {width}.")
+            cells = (cells + [""] * width)[:width]
+        if cells != as_written:  # pasted tables repeat their header
+            yield number, cells

@@ -1,0 +1,61 @@
+"""Cross-validation folds of whole clades."""
+
+import heapq
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import BaseCrossValidator
+
+from phylolearn.arrays import Ints
+from phylolearn.errors import InputError, require_count
+from phylolearn.stats.rows import tip_order
+from phylolearn.tree.clades import Clades
+from phylolearn.tree.tree import Tree
+
+SPREAD = 0.25  # the largest and smallest folds may differ by this share of the mean size
+
+
+class CladeKFold(BaseCrossValidator):
+    """Holds out whole clades: the largest ones that can be dealt into folds of similar size.
+
+    The folds depend on the tree and the set of species alone, not on the order of the rows.
+    """
+
+    def __init__(self, tree: Tree, n_splits: int = 5) -> None:
+        self.tree = tree
+        self.n_splits = n_splits
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return self.n_splits
+
+    def _iter_test_indices(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[Ints]:
+        require_count("n_splits", self.n_splits, 2)
+        if self.tree is None:
+            raise InputError("CladeKFold needs a tree. For independent species use KFold.")
+        order, lineages = tip_order(self.tree, X)
+        n = len(order)
+        if n < self.n_splits:
+            raise InputError(f"{n} species cannot fill {self.n_splits} folds.")
+        clades = Clades(self.tree, lineages.tips)
+        largest = int(n / self.n_splits * (1 + SPREAD))
+        while True:
+            sizes = clades.sizes_up_to(largest)
+            folds = np.repeat(_deal(sizes, self.n_splits), sizes)
+            counts = np.bincount(folds, minlength=self.n_splits)
+            if counts.min() > 0 and np.ptp(counts) <= max(SPREAD * n / self.n_splits, 1):
+                break
+            largest = max(min(int(sizes.max()) - 1, int(0.95 * largest)), 1)
+        for fold in range(self.n_splits):
+            yield order[folds == fold]
+
+
+def _deal(sizes: Ints, n_folds: int) -> Ints:
+    """Each clade's fold: from the largest down, a clade joins the emptiest fold."""
+    folds = np.empty(len(sizes), dtype=np.int64)
+    emptiest = [(0, fold) for fold in range(n_folds)]
+    order = np.argsort(-sizes, kind="stable")
+    for clade, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
+        count, folds[clade] = emptiest[0]
+        heapq.heapreplace(emptiest, (count + size, emptiest[0][1]))
+    return folds

@@ -1,0 +1,103 @@
+"""The thesis's two perceptrons, steered by effective sample size under Brownian motion."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import ClassifierMixin
+from sklearn.metrics import accuracy_score
+
+from phylolearn.covariance.covariance import Covariance
+from phylolearn.covariance.subset_kernel import prepare_subsets
+from phylolearn.errors import InputError, listing, require_between, require_count
+from phylolearn.learn.base import NamedEstimator, score_by_name
+from phylolearn.learn.perceptron_kernel import guided, pocket
+from phylolearn.stats.rows import aligned, as_frame
+from phylolearn.tree.tree import Tree
+
+
+class _Perceptron(ClassifierMixin, NamedEstimator):
+    """`coef_` and `intercept_` are the stored weights, which predict; the `last_` ones are kept too."""
+
+    _algorithm: Callable[..., float]
+
+    def __init__(
+        self, tree: Tree | None, epochs: int = 10, learning_rate: float = 0.1, random_state: int | None = 0
+    ) -> None:
+        self.tree = tree
+        self.epochs = epochs
+        self.learning_rate = learning_rate
+        self.random_state = random_state
+
+    def _draws(self, rng: np.random.Generator, n: int) -> np.ndarray:
+        raise NotImplementedError
+
+    def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
+        require_count("epochs", self.epochs)
+        require_between("learning_rate", self.learning_rate, 0, np.inf, ends=False)
+        frame = as_frame(X)
+        sample = self._training_sample(self.tree, frame)
+        series = aligned(y, X, named=self.tree is not None)
+        labels = series.to_numpy()
+        if (missing := pd.isna(labels)).any():
+            raise InputError(f"y has no class for {listing(series.index[missing])}.")
+        classes = np.unique(labels)
+        if len(classes) != 2:
+            raise InputError(
+                f"A perceptron needs exactly two classes, but y has {len(classes)}: {listing(classes)}. "
+                + ("Add species of another class." if len(classes) < 2 else "Merge them into two.")
+            )
+        covariance = Covariance(sample.lineages)
+        rng = np.random.default_rng(self.random_state)
+        weights = rng.standard_normal(self.n_features_in_ + 1)
+        stored = weights.copy()
+        best = self._algorithm(
+            np.column_stack([np.ones(len(labels)), sample.X]),
+            (labels == classes[1])[sample.order].astype(float),
+            prepare_subsets(sample.lineages.right, covariance.depth),
+            np.sqrt(covariance.variance),
+            self._draws(rng, len(labels)),
+            float(self.learning_rate),
+            weights,
+            stored,
+        )
+        if not np.abs([weights, stored]).max() < 1e150:
+            raise InputError("The weights overflowed. Lower learning_rate, or scale the features.")
+        self.classes_, self.best_score_ = classes, best
+        self.intercept_, self.coef_ = float(stored[0]), stored[1:]
+        self.last_intercept_, self.last_coef_ = float(weights[0]), weights[1:]
+        return self
+
+    def decision_function(self, X: pd.DataFrame) -> pd.Series:
+        values, frame = self._features(X)
+        return pd.Series(self.intercept_ + values @ self.coef_, index=frame.index)
+
+    def predict(self, X: pd.DataFrame) -> pd.Series:
+        decision = self.decision_function(X)
+        return pd.Series(self.classes_[(decision.to_numpy() > 0).astype(int)], index=decision.index)
+
+    def score(self, X: pd.DataFrame, y: pd.Series, sample_weight: Any = None) -> float:
+        """Plain accuracy, with y matched by name."""
+        return score_by_name(accuracy_score, self, X, y, sample_weight)
+
+
+class ESSPocketPerceptron(_Perceptron):
+    """Algorithm 7: stores the weights whose run of right answers has the largest effective sample size."""
+
+    _algorithm = staticmethod(pocket)
+
+    def _draws(self, rng: np.random.Generator, n: int) -> np.ndarray:
+        return rng.permuted(np.tile(np.arange(n), (self.epochs, 1)), axis=1).ravel()
+
+
+class ESSGuidedPerceptron(_Perceptron):
+    """Algorithm 8: picks errors by their side's effective sample size, and stores by ESS accuracy."""
+
+    _algorithm = staticmethod(guided)
+
+    def _draws(self, rng: np.random.Generator, n: int) -> np.ndarray:
+        return rng.random((self.epochs * n, 2))
+
+
+PERCEPTRONS = {"pocket": ESSPocketPerceptron, "guided": ESSGuidedPerceptron}

@@ -1,0 +1,164 @@
+"""A regression tree whose leaves are the columns of one generalised least-squares fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import solve_triangular
+from sklearn.utils.validation import check_is_fitted
+
+from phylolearn.arrays import Floats, Ints
+from phylolearn.covariance.covariance import Covariance
+from phylolearn.covariance.gls import Design, triangle
+from phylolearn.covariance.prefix_kernel import build_segments, prefix_forms
+from phylolearn.errors import InputError, require_count
+from phylolearn.learn.base import PhyloRegressor
+from phylolearn.tree.tree import Tree
+
+MAX_SPECIES_TIMES_LEAVES = 50_000_000
+TIE = 1e-9  # gains this close are equal, and the first split wins
+
+
+@dataclass
+class _Leaf:
+    """The splits that a leaf offers. Arrays have one row a predictor, sorted by it."""
+
+    node: int
+    depth: int
+    rows: Ints
+    forms: Floats  # z' inv(C) z for the indicator z of the rows up to here; nan where no split is allowed
+    explained: Floats  # the part of that which the present leaves explain
+
+
+class PhyloTreeRegressor(PhyloRegressor):
+    """Repeatedly takes the split that lowers the phylogenetic loss most; CART if `tree` is None."""
+
+    def __init__(
+        self,
+        tree: Tree | None,
+        model: str = "lambda",
+        parameter: float | None = None,
+        relatives: bool = True,
+        max_depth: int | None = 3,
+        min_samples_leaf: int = 5,
+    ) -> None:
+        self.tree = tree
+        self.model = model
+        self.parameter = parameter
+        self.relatives = relatives
+        self.max_depth = max_depth
+        self.min_samples_leaf = min_samples_leaf
+
+    def _fit_function(self, X: Floats, y: Floats, design: Design, covariance: Covariance) -> None:
+        n = len(y)
+        require_count("min_samples_leaf", self.min_samples_leaf)
+        max_depth = n if self.max_depth is None else self.max_depth
+        require_count("max_depth", max_depth)
+        if n * min(n // self.min_samples_leaf, 2 ** min(max_depth, 40)) > MAX_SPECIES_TIMES_LEAVES:
+            raise InputError(
+                f"Species times possible leaves is over the limit of {MAX_SPECIES_TIMES_LEAVES:,}. "
+                "Lower max_depth or raise min_samples_leaf."
+            )
+        self._splits = _grow(X, y - y.mean(), covariance, max_depth, self.min_samples_leaf)
+        leaves, leaf_of = np.unique(self._apply(X), return_inverse=True)
+        r = triangle(covariance.whiten(np.column_stack([np.eye(len(leaves))[leaf_of], y - y.mean()])))
+        self.n_leaves_ = k = len(leaves)
+        self._values = np.full(2 * k - 1, np.nan)
+        self._values[leaves] = y.mean() + solve_triangular(r[:k, :k], r[:k, k])
+        self._sizes = np.zeros(2 * k - 1, dtype=np.int64)
+        self._sizes[leaves] = np.bincount(leaf_of)
+        for number, (node, _, _) in reversed(list(enumerate(self._splits))):
+            self._sizes[node] = self._sizes[2 * number + 1 : 2 * number + 3].sum()
+
+    def _apply(self, X: Floats) -> Ints:
+        """Each row's leaf. Split number i makes the nodes 2i + 1 (at most the threshold) and 2i + 2."""
+        nodes = np.zeros(len(X), dtype=np.int64)
+        for number, (node, column, threshold) in enumerate(self._splits):
+            here = np.flatnonzero(nodes == node)
+            nodes[here] = 2 * number + 1 + (X[here, column] > threshold)
+        return nodes
+
+    def _function(self, X: Floats) -> Floats:
+        return self._values[self._apply(X)]
+
+    def nodes(self) -> pd.DataFrame:
+        """One row a node. Species whose `feature` is at most `threshold` go `left`; leaves have a `value`."""
+        check_is_fitted(self)
+        splits = pd.DataFrame(
+            [
+                (self.feature_names_in_[column], threshold, 2 * number + 1, 2 * number + 2)
+                for number, (_, column, threshold) in enumerate(self._splits)
+            ],
+            index=[node for node, _, _ in self._splits],
+            columns=["feature", "threshold", "left", "right"],
+        ).astype({"left": "Int64", "right": "Int64"})
+        table = splits.reindex(range(len(self._values))).rename_axis("node")
+        return table.assign(n_species=self._sizes, value=self._values)
+
+
+def _grow(X: Floats, y: Floats, covariance: Covariance, max_depth: int, least: int) -> list[tuple[int, int, float]]:
+    """The splits, as (node, column, threshold), in the order in which they are taken.
+
+    Adding an indicator z to the fit lowers the loss by (z' inv(C) r)^2 over the part of z' inv(C) z that
+    the present leaves do not explain. Both are running sums along each predictor's order.
+    """
+    n, p = X.shape
+    segments = build_segments(covariance.lineages.left, covariance.lineages.right, covariance.weights)
+    diagonal = 1 / covariance.condition(y)[1]
+    basis: list[Floats] = []  # spans the leaves; orthonormal under inv(C)
+    duals: list[Floats] = []  # inv(C) times each
+    leaves: list[_Leaf] = []
+    splits: list[tuple[int, int, float]] = []
+
+    def include(indicator: Floats) -> None:
+        for known, dual in zip(basis, duals, strict=True):
+            indicator -= (dual @ indicator) * known
+        dual = covariance.solve(indicator)
+        norm = np.sqrt(dual @ indicator)
+        basis.append(indicator / norm)
+        duals.append(dual / norm)
+        for leaf in leaves:
+            leaf.explained += duals[-1][leaf.rows].cumsum(axis=1) ** 2
+
+    def offer(node: int, depth: int, rows: Ints) -> None:
+        size = rows.shape[1]
+        if depth == max_depth or size < 2 * least or not p:
+            return
+        forms = np.array([prefix_forms(segments, covariance.unscale, diagonal, order) for order in rows])
+        forms[:, :-1][np.diff(np.take_along_axis(X.T, rows, axis=1)) == 0] = np.nan
+        forms[:, : least - 1] = forms[:, size - least :] = np.nan
+        explained = np.zeros(rows.shape)
+        for dual in duals:
+            explained += dual[rows].cumsum(axis=1) ** 2
+        leaves.append(_Leaf(node, depth, rows, forms, explained))
+
+    include(np.ones(n))
+    offer(0, 0, np.ascontiguousarray(np.argsort(X.T, axis=1)))
+    pull = covariance.solve(y)  # inv(C) times the residuals
+    negligible = 1e-12 * (pull @ y)
+    while leaves:
+        pull -= (duals[-1] @ y) * duals[-1]
+        gains = [_gains(leaf, pull) for leaf in leaves]
+        peaks = np.array([gain.max() for gain in gains])
+        if peaks.max() <= negligible:
+            break
+        enough = peaks.max() * (1 - TIE)
+        chosen = int(np.argmax(peaks >= enough))
+        leaf = leaves.pop(chosen)
+        column, last = map(int, np.unravel_index(np.argmax(gains[chosen] >= enough), leaf.rows.shape))
+        low, high = X[leaf.rows[column, last : last + 2], column]
+        middle = (low + high) / 2
+        splits.append((leaf.node, column, float(middle if middle < high else low)))
+        goes_left = np.zeros(n, dtype=bool)
+        goes_left[leaf.rows[column, : last + 1]] = True
+        include(goes_left.astype(float))
+        for node, side in enumerate((goes_left, ~goes_left), 2 * len(splits) - 1):
+            offer(node, leaf.depth + 1, leaf.rows[side[leaf.rows]].reshape(p, -1))
+    return splits
+
+
+def _gains(leaf: _Leaf, pull: Floats) -> Floats:
+    unexplained = leaf.forms - leaf.explained
+    gains = np.zeros(unexplained.shape)
+    usable = unexplained > 1e-12 * leaf.forms
+    return np.divide(pull[leaf.rows].cumsum(axis=1) ** 2, unexplained, out=gains, where=usable)

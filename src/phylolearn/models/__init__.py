@@ -1,1 +1,0 @@
-"""Estimators that follow the scikit-learn protocol, one a file."""

@@ -1,0 +1,1 @@
+"""Statistics on species: formulas, regression and its tests, signal, effective sample size. No scikit-learn."""
