@@ -3,16 +3,34 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral, Real
+from typing import SupportsInt
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the cause."""
+    """Input that cannot be used. The message names the cause, and the file, line, species or column.
+
+    It is a ValueError, and takes the message as its one parameter.
+
+    Examples
+    --------
+    >>> from phylolearn import simulate_tree
+    >>> try:
+    ...     simulate_tree(10, shape="lader")
+    ... except InputError as error:
+    ...     print(error)
+    Unknown shape 'lader'. Did you mean 'ladder'?
+    """
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:
     texts = [str(item) for item in items]
     rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + rest
+
+
+def counted(count: SupportsInt, noun: str) -> str:
+    """1 tip, 2 tips."""
+    return f"{int(count):,} {noun}{'' if int(count) == 1 or noun.endswith('species') else 's'}"
 
 
 def nearest(name: object, options: Iterable[object], cutoff: float = 0.6) -> str | None:

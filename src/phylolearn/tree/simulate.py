@@ -9,9 +9,29 @@ SHAPES = ("random", "balanced", "lopsided", "ladder", "polytomous")
 
 
 def simulate_tree(n_tips: int, shape: str = "random", random_state: int | None = 0) -> Tree:
-    """A tree of height 1 with contemporaneous tips named t1, t2, ...
+    """Simulate a dated tree of height 1, with living tips named t1, t2, ...
 
-    `lopsided` puts nine tenths of the species into one young radiation.
+    Parameters
+    ----------
+    n_tips : int
+    shape : {"random", "balanced", "lopsided", "ladder", "polytomous"}
+        "random" splits each clade at a uniform point, as a pure-birth process does. "lopsided" puts nine tenths of
+        the species into one young radiation.
+    random_state : int, optional
+        The seed.
+
+    Returns
+    -------
+    Tree
+
+    References
+    ----------
+    Aldous 2001, Statistical Science 16: 23-34, on the shapes of trees.
+
+    Examples
+    --------
+    >>> simulate_tree(100, "ladder")
+    Tree(100 tips, height 1)
     """
     if shape not in SHAPES:
         raise unknown("Unknown shape", shape, SHAPES)

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from phylolearn.arrays import Floats, Ints
 from phylolearn.errors import InputError, listing, nearest
-from phylolearn.text import species_name
+from phylolearn.text import species_name, species_names
 
 
 def require_distinct(names: Sequence[object], where: str) -> None:
@@ -17,37 +18,77 @@ def require_distinct(names: Sequence[object], where: str) -> None:
         raise InputError(f"Duplicate species in {where}: {listing(repeated)}.")
 
 
-class Tree:
-    """An immutable rooted tree. Nodes are numbered in preorder, so a clade is a run of numbers.
+def tip_nodes(parent: Ints) -> Ints:
+    """The nodes without children, of a tree in preorder."""
+    return np.flatnonzero(np.append(parent[1:], -1) != np.arange(len(parent)))
 
-    `parent`, `length` and `depth` have one entry a node; `tips` and `names` one a tip, left to right.
+
+def depths(parent: Ints, length: Floats) -> Floats:
+    """Each node's distance from the root."""
+    depth = [0.0, *length[1:].tolist()]
+    for node, above in enumerate(parent[1:].tolist(), 1):
+        depth[node] += depth[above]
+    return np.array(depth)
+
+
+class Tree:
+    """An immutable rooted tree, held as arrays. Get one from `read_tree` or `simulate_tree`.
+
+    Nodes are numbered in preorder, so a clade is a run of numbers.
+
+    Parameters
+    ----------
+    parent : array of int
+        Each node's parent. The root is node 0.
+    length : array of float
+        The branch above each node.
+    names : list of str
+        The tips' names, left to right. An underscore becomes a space.
+
+    Attributes
+    ----------
+    names : list of str
+    height : float
+        The greatest distance from the root.
+    parent, length, depth : arrays
+        One entry a node.
+    tips : array of int
+        The node of each name.
+
+    References
+    ----------
+    Felsenstein 1985, The American Naturalist 125: 1-15.
+
+    Examples
+    --------
+    >>> tree = Tree([-1, 0, 1, 1, 0], [0, 2, 6, 6, 8], ["Homo_sapiens", "Pan", "Gorilla"])
+    >>> tree.prune(["Homo sapiens", "Pan"]).height
+    6.0
     """
 
     def __init__(self, parent: ArrayLike, length: ArrayLike, names: Iterable[str]) -> None:
         self.parent: Ints = np.array(parent, dtype=np.int64)
         self.length: Floats = np.array(length, dtype=np.float64)
         self.parent[0], self.length[0] = -1, 0.0
-        self.tips: Ints = np.flatnonzero(np.append(self.parent[1:], -1) != np.arange(len(self.parent)))
-        self.names = [species_name(name) for name in names]
+        self.tips: Ints = tip_nodes(self.parent)
+        self.names = species_names(names)
         if len(self.names) != len(self.tips):
             raise InputError(f"The tree has {len(self.tips)} tips but {len(self.names)} names.")
-        self._numbers = {name: number for number, name in enumerate(self.names)}
+        self._numbers = dict(zip(self.names, range(len(self.names)), strict=True))
+        if "" in self._numbers:
+            at = self.names.index("")
+            raise InputError(f"A tip has no name (it follows {self.names[at - 1] if at else 'the start'}).")
         if len(self._numbers) < len(self.names):
             require_distinct(self.names, "the tree")
-        self._check_lengths()
-        depth = self.length.tolist()
-        for node, above in enumerate(self.parent[1:].tolist(), 1):
-            depth[node] += depth[above]
-        self.depth: Floats = np.array(depth)
-
-    def _check_lengths(self) -> None:
-        if len(self.length) > 1 and np.isnan(self.length[1:]).all():
-            raise InputError(f"The tree of {listing(self.names, 3)} has no branch lengths.")
         for fault, bad in (("Missing", ~np.isfinite(self.length)), ("Negative", self.length < 0)):
             if bad.any():
                 below = dict.fromkeys(np.searchsorted(self.tips, np.flatnonzero(bad)))
-                names = listing(self.names[tip] for tip in below)
-                raise InputError(f"{fault} branch length on the way to {names}.")
+                raise InputError(f"{fault} branch length on the way to {listing(self.names[tip] for tip in below)}.")
+
+    @cached_property
+    def depth(self) -> Floats:
+        """Each node's distance from the root."""
+        return depths(self.parent, self.length)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -60,6 +101,7 @@ class Tree:
 
     @property
     def height(self) -> float:
+        """The greatest distance from the root."""
         return float(self.depth.max())
 
     def find(self, species: Iterable[object]) -> Ints:
@@ -113,6 +155,7 @@ class Tree:
         return Tree(np.searchsorted(nodes, above), length, [self.names[tip] for tip in kept.tolist()])
 
     def rescale(self, height: float = 1.0) -> "Tree":
+        """The tree with all branches scaled alike, to this height."""
         if self.height == 0:
             raise InputError(f"Every branch between {listing(self.names, 3)} has length zero.")
         return Tree(self.parent, self.length * (height / self.height), self.names)

@@ -1,10 +1,9 @@
-"""Trees written as Newick for people, and as arrays for the workflow's own jobs."""
+"""Trees written as Newick."""
 
-import json
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
+from phylolearn.tree.repair import is_dated
 from phylolearn.tree.tree import Tree
 
 
@@ -35,21 +34,28 @@ def _label(name: str) -> str:
 
 
 def write_tree(tree: Tree, path: str | Path) -> None:
-    Path(path).write_text(newick(tree) + "\n", encoding="utf-8")
+    """Write a tree as Newick, with branch lengths that read back exactly.
 
+    Parameters
+    ----------
+    tree : Tree
+    path : str or Path
+        The file to write. A tree that could be taken for unrooted is marked [&R].
 
-def store_trees(trees: Sequence[Tree], path: str | Path) -> None:
-    """Save trees, one a line, in a form that loads without a Newick parser."""
-    lines = [json.dumps([tree.parent.tolist(), tree.length.tolist(), tree.names]) + "\n" for tree in trees]
-    Path(path).write_text("".join(lines))
+    Returns
+    -------
+    None
 
+    References
+    ----------
+    Felsenstein 2004, Inferring Phylogenies, chapter 35.
 
-def stored_trees(path: str | Path) -> list[Tree]:
-    with open(path) as lines:
-        return [Tree(*json.loads(line)) for line in lines]
-
-
-def stored_tree(path: str | Path) -> Tree:
-    """The first stored tree."""
-    with open(path) as lines:
-        return Tree(*json.loads(next(lines)))
+    Examples
+    --------
+    >>> from phylolearn import read_tree, simulate_tree
+    >>> write_tree(simulate_tree(8), "eight.nwk")
+    >>> read_tree("eight.nwk")
+    Tree(8 tips, height 1)
+    """
+    doubtful = (tree.parent == 0).sum() > 2 and not is_dated(tree.parent, tree.length)
+    Path(path).write_text(f"{'[&R] ' if doubtful else ''}{newick(tree)}\n", encoding="utf-8")
