@@ -5,17 +5,31 @@ import numpy as np
 from phylolearn.arrays import Floats, Ints
 from phylolearn.covariance import pruning_kernel
 from phylolearn.covariance.evolution import evolution
-from phylolearn.covariance.evolution_kernel import kappa_depths, transform
+from phylolearn.covariance.evolution_kernel import kappa_depths, lengthen, transform
 from phylolearn.covariance.lineages import Lineages
 from phylolearn.errors import InputError, listing
 
 
-class Covariance:
-    """C for the species of `lineages`. Every array has one row a species, in tip order."""
+class SingularError(InputError):
+    """The model of evolution leaves some species without a variance of their own, or one pair decides the fit."""
 
-    def __init__(self, lineages: Lineages, model: str = "BM", parameter: float | None = None) -> None:
+
+class Covariance:
+    """C for the species of `lineages`. Every array has one row a species, in tip order.
+
+    `added` holds rows of independent variances and the values that weight them, as `lengthen` takes them.
+    """
+
+    def __init__(
+        self,
+        lineages: Lineages,
+        model: str = "BM",
+        parameter: float | None = None,
+        added: tuple[Floats, Floats] | None = None,
+    ) -> None:
         self.lineages, self.model, self.parameter = lineages, model, parameter
         self.depth, self.unscale, scale_log_det = self._transform(lineages)
+        self.unit = 1.0 if added is None else lengthen(*added, self.unscale, self.depth)
         self.weights = np.empty((len(lineages), 3))
         log_det, singular = pruning_kernel.merge_weights(lineages.left, lineages.right, self.depth, self.weights)
         if singular >= 0:
@@ -49,6 +63,11 @@ class Covariance:
         mean, variance = self.condition(values)
         return ((values - mean).T / variance).T
 
+    def standardise(self, residuals: Floats) -> Floats:
+        """Each residual less what the others predict for it, over the standard deviation that is then left."""
+        expected, variance = self.condition(residuals)
+        return (residuals - expected) / np.sqrt(variance)
+
     def mean(self, values: Floats) -> Floats:
         """The generalised least-squares mean of each column."""
         weights = self.solve(np.ones(len(self)))
@@ -59,22 +78,16 @@ class Covariance:
         own = self.lineages
         if tips is None:
             return _condition(own, self.depth, self.unscale, np.arange(len(own)), values)
-        if own.tree is None:
-            return np.zeros((len(tips), *values.shape[1:])), np.ones(len(tips))
-        wider = Lineages(own.tree, np.union1d(own.tips, tips), own.root)
+        wider, observed, rows = own.joined_by(tips)
         depth, unscale, _ = self._transform(wider)
-        mean, variance = _condition(wider, depth, unscale, np.searchsorted(wider.tips, own.tips), values)
-        rows = np.searchsorted(wider.tips, tips)
+        depth[observed] = self.depth[: len(own)]  # with what was added to them
+        mean, variance = _condition(wider, depth, unscale, observed, values)
         return mean[rows], variance[rows]
 
     def variance_at(self, tips: Ints) -> Floats:
-        """The variance of any tips of the tree before anything is observed."""
-        own = self.lineages
-        if own.tree is None:
-            return np.ones(len(tips))
-        wider = Lineages(own.tree, np.union1d(own.tips, tips), own.root)
+        """The variance that any tips of the tree gain by evolving, before anything is observed."""
+        wider, _, rows = self.lineages.joined_by(tips)
         depth, unscale, _ = self._transform(wider)
-        rows = np.searchsorted(wider.tips, tips)
         return depth[rows] / unscale[rows] ** 2
 
     def _transform(self, lineages: Lineages) -> tuple[Floats, Floats, float]:
@@ -88,7 +101,6 @@ class Covariance:
 
     def _singular(self, merge: int) -> InputError:
         lineages, n = self.lineages, len(self)
-        assert lineages.tree is not None
         if self.model in ("OU", "EB", "delta") and self.parameter is not None:
             Covariance(lineages)  # if the tree itself is at fault, this says so
             return InputError(f"{self.parameter:g} is too extreme a parameter for {self.model} on this tree.")
@@ -100,8 +112,7 @@ class Covariance:
             level = np.flatnonzero(~(self.depth[:n] > self.depth[n + merge]))
             rows = level[np.searchsorted(level, [lineages.left[merge], lineages.right[merge]]) % len(level)]
             fault = "at distance zero, which only a lambda below 1 can bear. Drop one, or give their branches a length"
-        names = listing(lineages.tree.names[tip] for tip in lineages.tips[rows])
-        return InputError(f"{names}: {fault}.")
+        return SingularError(f"{listing(lineages.names(rows))}: {fault}.")
 
 
 def _condition(lineages: Lineages, depth: Floats, unscale: Floats, rows: Ints, values: Floats) -> tuple[Floats, Floats]:

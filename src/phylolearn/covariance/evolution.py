@@ -12,6 +12,7 @@ from phylolearn.errors import require_between, unknown
 @dataclass(frozen=True)
 class Evolution:
     name: str
+    parameter: str
     code: int
     grid: tuple[float, ...]  # where the search starts; the ends are its bounds
     allowed: tuple[float, float]  # for a fixed parameter
@@ -28,12 +29,12 @@ _TINY = 1e-300
 MODELS = {
     model.name: model
     for model in (
-        Evolution("BM", BM, (), (0, 0)),
-        Evolution("lambda", LAMBDA, (1e-7, 0.05, 0.25, 0.5, 0.75, 0.9, 0.98, 1), (0, 1)),
-        Evolution("OU", OU, (1e-7, 0.3, 1, 2.5, 6, 12, 25, 50), (_TINY, np.inf), per_time=True),
-        Evolution("kappa", KAPPA, (1e-6, 0.15, 0.35, 0.6, 0.8, 1), (0, np.inf)),
-        Evolution("delta", DELTA, (1e-5, 0.01, 0.1, 0.4, 0.9, 1.5, 2.2, 3), (_TINY, np.inf)),
-        Evolution("EB", EB, (-3, -2.2, -1.5, -0.9, -0.4, 0), (-np.inf, np.inf), per_time=True),
+        Evolution("BM", "", BM, (), (0, 0)),
+        Evolution("lambda", "lambda", LAMBDA, (1e-7, 0.05, 0.25, 0.5, 0.75, 0.9, 0.98, 1), (0, 1)),
+        Evolution("OU", "alpha", OU, (1e-7, 0.3, 1, 2.5, 6, 12, 25, 50), (_TINY, np.inf), per_time=True),
+        Evolution("kappa", "kappa", KAPPA, (1e-6, 0.15, 0.35, 0.6, 0.8, 1), (0, np.inf)),
+        Evolution("delta", "delta", DELTA, (1e-5, 0.01, 0.1, 0.4, 0.9, 1.5, 2.2, 3), (_TINY, np.inf)),
+        Evolution("EB", "rate", EB, (-3, -2.2, -1.5, -0.9, -0.4, 0), (-np.inf, np.inf), per_time=True),
     )
 }
 

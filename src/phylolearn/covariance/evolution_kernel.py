@@ -49,3 +49,20 @@ def transform(model: int, parameter: float, farthest: float, depth: Floats, out:
         for i in range(len(depth)):
             out[i] = depth[i] if i < n else shared * depth[i]
     return log_det
+
+
+@kernel
+def lengthen(components: Floats, values: Floats, unscale: Floats, depth: Floats) -> float:
+    """Add independent variances to the tips' depths. Returns their unit, which is the tips' mean variance before.
+
+    Row j of `components` is added with the weight exp(values[j + 1]).
+    """
+    n = len(unscale)
+    unit = 0.0
+    for tip in range(n):
+        unit += depth[tip] / (unscale[tip] * unscale[tip]) / n
+    for j in range(len(components)):
+        weight = unit * math.exp(values[j + 1])
+        for tip in range(n):
+            depth[tip] += weight * components[j, tip] * unscale[tip] * unscale[tip]
+    return unit

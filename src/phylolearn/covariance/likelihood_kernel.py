@@ -1,4 +1,4 @@
-"""The profile likelihood of a model's parameter, and the search for its maximum."""
+"""The likelihood of a covariance's parameters, and the search along one of them for its maximum."""
 
 import math
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phylolearn.arrays import Floats, Ints
-from phylolearn.covariance.evolution_kernel import KAPPA, kappa_depths, transform
+from phylolearn.covariance.evolution_kernel import KAPPA, kappa_depths, lengthen, transform
 from phylolearn.covariance.jit import kernel
 from phylolearn.covariance.pruning_kernel import merge_weights, whiten
 
@@ -15,7 +15,7 @@ BLOCK = 2048  # rows in one matrix product: BLAS is several times faster on smal
 
 
 class Problem(NamedTuple):
-    """A regression whose parameter is sought, and room to work in."""
+    """A regression whose covariance is sought, and room to work in."""
 
     model: int
     farthest: float
@@ -30,6 +30,14 @@ class Problem(NamedTuple):
     weights: Floats
     model_depth: Floats
     unscale: Floats
+    values: Floats  # the model's parameter, then the logarithm of each component's weight
+    components: Floats  # a row for each variance that is added to the species' own
+    known: int  # the place in `values` of the known errors, or 0
+    known_unit: float
+    within: int  # the place in `values` of the variance within species, or 0
+    within_squares: float
+    within_df: float
+    restricted: bool
 
 
 @kernel
@@ -48,10 +56,19 @@ def cholesky(gram: Floats, tolerance: float) -> None:
 
 
 @kernel
-def deviance(problem: Problem, parameter: float) -> float:
-    """-2 log likelihood, up to a constant; infinite where C is singular."""
+def gaussian_deviance(count: float, squares: float, log_det: float, scale: float) -> float:
+    """-2 log likelihood of `count` whitened residuals, at this scale; or at the best one, if it is 0."""
+    if scale == 0:
+        return count * math.log(2 * math.pi * math.e * squares / count) + log_det if squares > 0 else -np.inf
+    return count * math.log(2 * math.pi * scale) + squares / scale + log_det
+
+
+@kernel
+def deviance(problem: Problem, which: int, value: float) -> float:
+    """-2 log likelihood once `values[which]` is set to the value; infinite where the covariance is singular."""
     p = problem
-    depth = p.depth
+    p.values[which] = value
+    parameter, depth = p.values[0], p.depth
     if p.model == KAPPA:
         root = p.nodes[-1]
         powered = kappa_depths(p.parent, p.length, parameter, root, p.nodes[len(p.left)] + 1)
@@ -59,6 +76,7 @@ def deviance(problem: Problem, parameter: float) -> float:
         for i in range(len(depth)):
             depth[i] = powered[p.nodes[i] - root]
     scale_log_det = transform(p.model, parameter, p.farthest, depth, p.model_depth, p.unscale)
+    unit = lengthen(p.components, p.values, p.unscale, p.model_depth) if len(p.components) else 1.0
     log_det, singular = merge_weights(p.left, p.right, p.model_depth, p.weights)
     if singular >= 0:
         return np.inf
@@ -72,13 +90,24 @@ def deviance(problem: Problem, parameter: float) -> float:
             for j in range(i + 1):
                 gram[i, j] += product[i, j]
     cholesky(gram, 0.0)
-    residual = gram[k - 1, k - 1]
-    return 2 * n * math.log(residual) + log_det + scale_log_det if residual > 0 else np.inf
+    count, squares, log_det = float(n), gram[k - 1, k - 1] ** 2, log_det + scale_log_det
+    if p.restricted:
+        count -= k - 1
+        for i in range(k - 1):
+            log_det += 2 * math.log(gram[i, i])
+    if p.within:
+        within = unit * math.exp(p.values[p.within])
+        count += p.within_df
+        squares += p.within_squares / within
+        log_det += p.within_df * math.log(within)
+    scale = p.known_unit / (unit * math.exp(p.values[p.known])) if p.known else 0.0
+    result = gaussian_deviance(count, squares, log_det, scale)
+    return result if result > -np.inf else np.inf
 
 
 @kernel
 def _refine(
-    problem: Problem, grid: Floats, a: float, x: float, b: float, fa: float, fx: float, fb: float
+    problem: Problem, which: int, grid: Floats, a: float, x: float, b: float, fa: float, fx: float, fb: float
 ) -> tuple[float, float]:
     """Brent's search in the bracket a < x < b, reusing its three known values."""
     w, fw, v, fv = (a, fa, b, fb) if fa < fb else (b, fb, a, fa)
@@ -97,7 +126,7 @@ def _refine(
         if abs(step) < tolerance:
             step = math.copysign(tolerance, wide_side)
         u = x + step
-        fu = deviance(problem, u)
+        fu = deviance(problem, which, u)
         if fu <= fx:
             a, b = (x, b) if u > x else (a, x)
             v, fv, w, fw, x, fx = w, fw, x, fx, u, fu
@@ -111,12 +140,12 @@ def _refine(
 
 
 @kernel
-def maximise(problem: Problem, grid: Floats) -> float:
-    """The most likely parameter: the best of both bounds and of every peak on the grid, refined."""
+def maximise(problem: Problem, which: int, grid: Floats) -> tuple[float, float]:
+    """The most likely `values[which]` and its deviance: the best of both bounds and of every peak on the grid."""
     last = len(grid) - 1
     values = np.empty(len(grid))
     for i in range(len(grid)):
-        values[i] = deviance(problem, grid[i])
+        values[i] = deviance(problem, which, grid[i])
     # Differences within rounding go to a bound, so that a flat likelihood is flagged.
     noise = 1e-9 + 1e-13 * len(problem.data)
     best, lowest = (grid[0], values[0]) if values[0] <= values[last] + noise else (grid[last], values[last])
@@ -127,10 +156,10 @@ def maximise(problem: Problem, grid: Floats) -> float:
         x, fx = grid[i], values[i]
         if i in (0, last):  # the peak is the bound itself unless the likelihood rises just inside it
             x += 1e-6 * (grid[below] + grid[above] - 2 * x)
-            fx = deviance(problem, x)
+            fx = deviance(problem, which, x)
             if fx >= values[i]:
                 continue
-        x, fx = _refine(problem, grid, grid[below], x, grid[above], values[below], fx, values[above])
+        x, fx = _refine(problem, which, grid, grid[below], x, grid[above], values[below], fx, values[above])
         if fx < lowest - noise:
             best, lowest = x, fx
-    return best
+    return best, lowest

@@ -19,12 +19,13 @@ class Lineages:
         n = len(tips)
         if tree is None:
             self.left, self.right = np.zeros(n - 1, np.int64), np.arange(1, n)
+            self.nodes: Ints = tips[:0]
             self.depth: Floats = np.repeat([1.0, 0.0], [n, n - 1])
         else:
             nodes = tree.tips[tips]
             meeting = tree.common_ancestors(nodes)
             self.left, self.right = order_merges(meeting)
-            self.nodes: Ints = np.concatenate([nodes, meeting[self.right - 1]])
+            self.nodes = np.concatenate([nodes, meeting[self.right - 1]])
             own_root = int(self.nodes[-1])
             self.root = own_root if root is None else root
             # Where the path from each node to the root turns; the root itself for nodes in its clade.
@@ -34,6 +35,17 @@ class Lineages:
 
     def __len__(self) -> int:
         return len(self.tips)
+
+    def joined_by(self, tips: Ints) -> tuple["Lineages", Ints, Ints]:
+        """These lineages with further tips under the same root; and the rows there of the own and the further ones."""
+        if self.tree is None:  # every newcomer is a stranger
+            rows = np.arange(len(self) + len(tips))
+            return Lineages(None, rows), rows[: len(self)], rows[len(self) :]
+        wider = Lineages(self.tree, np.union1d(self.tips, tips), self.root)
+        return wider, np.searchsorted(wider.tips, self.tips), np.searchsorted(wider.tips, tips)
+
+    def names(self, rows: Ints) -> list[str]:
+        return [self.tree.names[tip] if self.tree else f"row {tip + 1}" for tip in self.tips[rows]]
 
     def from_root(self, node_depth: Floats) -> Floats:
         """Distances of the tips and merges from the root, given every node's depth in the whole tree."""

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from phylolearn.analyses.analysis import stacked
-from phylolearn.covariance.gls import Design
+from phylolearn.covariance.design import Design
 from phylolearn.learn.pgls import PGLS
 from phylolearn.tree.graft import attachment_node, graft
 from phylolearn.tree.tree import Tree

@@ -11,7 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from phylolearn.arrays import Floats
 from phylolearn.covariance.covariance import Covariance
-from phylolearn.covariance.gls import Design, fit_covariance, on_bound
+from phylolearn.covariance.design import Design
+from phylolearn.covariance.gls import fit_covariance
+from phylolearn.covariance.structure import Structure
 from phylolearn.stats.rows import Sample, aligned, as_frame, named_columns, numbers, tips_of, training_sample
 from phylolearn.tree.tree import Tree
 
@@ -59,12 +61,13 @@ class PhyloRegressor(RegressorMixin, NamedEstimator):
         sample = self._training_sample(self.tree, frame)
         response = numbers(aligned(y, X, named=self.tree is not None), "y")[sample.order]
         design = Design(sample.X)
-        covariance = fit_covariance(sample.lineages, self.model, self.parameter, design, response)
+        self._optimum = fit_covariance(sample.lineages, Structure(self.model, self.parameter), design, response)
+        self._order, self._labels, covariance = sample.order, frame.index, self._optimum.covariance
         self._fit_function(sample.X, response, design, covariance)
         self._covariance = covariance
         self._residuals = None if self.tree is None else response - self._function(sample.X)
         self.parameter_ = covariance.parameter
-        self.parameter_on_bound_ = self.parameter is None and on_bound(covariance)
+        self.parameter_on_bound_ = self._optimum.on_bound
         return self
 
     def predict(self, X: pd.DataFrame) -> pd.Series:

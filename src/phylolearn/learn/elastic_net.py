@@ -7,7 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from phylolearn.arrays import Floats
 from phylolearn.covariance.covariance import Covariance
-from phylolearn.covariance.gls import Design, triangle
+from phylolearn.covariance.design import Design, triangle
 from phylolearn.errors import require_between
 from phylolearn.learn.base import PhyloRegressor
 from phylolearn.tree.tree import Tree

@@ -7,7 +7,7 @@ import numpy as np
 
 from phylolearn.arrays import Floats
 from phylolearn.covariance.covariance import Covariance
-from phylolearn.covariance.gls import Design
+from phylolearn.covariance.design import Design
 from phylolearn.errors import InputError, require_between, require_count, unknown
 from phylolearn.learn.base import PhyloRegressor
 from phylolearn.learn.network import Loss, Network

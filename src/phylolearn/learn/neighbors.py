@@ -5,7 +5,7 @@ from scipy.spatial import KDTree
 
 from phylolearn.arrays import Floats
 from phylolearn.covariance.covariance import Covariance
-from phylolearn.covariance.gls import Design
+from phylolearn.covariance.design import Design
 from phylolearn.covariance.subset_kernel import prepare_subsets, subset_means
 from phylolearn.errors import InputError, require_count
 from phylolearn.learn.base import PhyloRegressor

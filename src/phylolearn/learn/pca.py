@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from phylolearn.arrays import Floats
 from phylolearn.covariance.covariance import Covariance
-from phylolearn.covariance.gls import triangle
+from phylolearn.covariance.design import triangle
 from phylolearn.errors import InputError, require_between, require_count
 from phylolearn.learn.base import NamedEstimator
 from phylolearn.learn.scalers import labelled

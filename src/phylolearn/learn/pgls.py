@@ -1,19 +1,23 @@
 """Phylogenetic generalised least squares."""
 
 import warnings
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
-from scipy.special import chdtri, stdtr, stdtrit
+from scipy.special import stdtrit
 from sklearn.utils.validation import check_is_fitted
 
 from phylolearn.arrays import Floats
 from phylolearn.covariance.covariance import Covariance
-from phylolearn.covariance.gls import Design, Profile, fit_covariance, least_squares
+from phylolearn.covariance.design import Design
+from phylolearn.covariance.gls import least_squares, simulate_and_refit
+from phylolearn.covariance.profile import Profile
 from phylolearn.errors import InputError, listing, require_between, require_count
 from phylolearn.learn.base import PhyloRegressor
+from phylolearn.stats.inference import t_table
 from phylolearn.stats.rows import tips_of
+from phylolearn.text import distinct
 from phylolearn.tree.tree import Tree
 
 
@@ -33,20 +37,18 @@ class PGLS(PhyloRegressor):
 
     def _fit_function(self, X: Floats, y: Floats, design: Design, covariance: Covariance) -> None:
         self._check(X, design)
-        fit = least_squares(covariance, design, y)
+        fit = least_squares(self._optimum, design, y)
         n, p = len(y), len(fit.coefficients)
         self._design, self._y, self._fit = design, y, fit
-        self._estimated = covariance.parameter is not None and self.parameter is None
         self.intercept_ = float(fit.coefficients[0])
         self.coef_ = self._with_constants(fit.coefficients, 0.0)[1:]
         self.df_residual_ = n - p
-        self.sigma2_ = fit.rss / n
-        root = fit.root.copy()
-        root[0] -= design.centre @ root[1:]
-        self.std_errors_ = self._with_constants(np.sqrt(fit.rss / (n - p) * (root**2).sum(axis=1)), np.nan)
+        self.sigma2_ = fit.scale
+        root = fit.uncentred_root(design)
+        self.std_errors_ = self._with_constants(np.sqrt(fit.error_scale * (root**2).sum(axis=1)), np.nan)
         self.log_likelihood_ = fit.log_likelihood
-        self.aic_ = 2 * (p + 1 + self._estimated) - 2 * fit.log_likelihood
-        self.r_squared_ = 1 - fit.rss / fit.null_rss if fit.null_rss else np.nan
+        self.aic_ = 2 * (p + 1 + len(self._optimum.free)) - 2 * fit.log_likelihood
+        self.r_squared_ = fit.r_squared
 
     def _check(self, X: Floats, design: Design) -> None:
         names, varying = self.feature_names_in_, int((~design.constant).sum())
@@ -78,16 +80,13 @@ class PGLS(PhyloRegressor):
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """One row a term, intercept first, with its test and confidence interval."""
-        margin = self._quantile(level) * self.std_errors_
+        check_is_fitted(self)
         estimate = self._with_constants(self._fit.coefficients, np.nan)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            t = estimate / self.std_errors_
-        p_value = 2 * stdtr(self.df_residual_, -np.abs(t))
-        return pd.DataFrame(
-            np.column_stack([estimate, self.std_errors_, t, p_value, estimate - margin, estimate + margin]),
-            index=pd.Index(["intercept", *self.feature_names_in_], name="term"),
-            columns=["estimate", "std_error", "t", "p_value", "lower", "upper"],
-        )
+        index = pd.Index(self._term_names(), name="term")
+        return t_table(estimate, self.std_errors_, self.df_residual_, index, level).rename(columns={"statistic": "t"})
+
+    def _term_names(self, *reserved: str) -> list[Any]:
+        return ["intercept", *distinct(self.feature_names_in_, ["intercept", *reserved])]
 
     def predict_interval(self, X: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
         """Predictions with intervals that include the coefficients' uncertainty, but not the parameter's."""
@@ -102,60 +101,39 @@ class PGLS(PhyloRegressor):
             unconditional = covariance.variance_at(tips) + (x * (x - 2 * implied)).sum(axis=1)
             variance = np.maximum(variance, unconditional)
         prediction = self.predict(X)
-        margin = quantile * np.sqrt(self._fit.rss / self.df_residual_ * variance)
+        margin = quantile * np.sqrt(self._fit.error_scale * variance)
         return pd.DataFrame({"prediction": prediction, "lower": prediction - margin, "upper": prediction + margin})
 
     def standardized_residuals(self) -> pd.Series:
-        """Each training species' residual given all the others, in units of its standard deviation."""
+        """Each training species' residual given all the others, in standard deviations; labelled and ordered as X."""
         check_is_fitted(self)
-        covariance, lineages = self._covariance, self._covariance.lineages
-        if lineages.tree is None:
-            raise InputError("Residuals given relatives need a tree.")
-        residuals = self._y - self._fitted()
-        expected, variance = covariance.condition(residuals)
-        scaled = (residuals - expected) / np.sqrt(self._fit.rss / self.df_residual_ * variance)
-        return pd.Series(scaled, index=[lineages.tree.names[tip] for tip in lineages.tips])
+        scaled = self._covariance.standardise(self._y - self._fitted()) / np.sqrt(self._fit.error_scale)
+        return pd.Series(scaled[np.argsort(self._order)], index=self._labels)
 
     def _profile(self) -> Profile:
         check_is_fitted(self)
-        if not self._estimated:
+        if not self._optimum.estimated:
             raise InputError("No parameter was estimated: that needs a tree, and a model other than BM.")
-        return Profile(self._covariance.lineages, self._covariance.model, self._design, self._y)
+        return Profile(self._covariance.lineages, self._optimum.structure, self._design, self._y)
 
     def profile(self, points: int = 101) -> pd.Series:
         """The log likelihood across the parameter's range, the estimate included."""
-        profile = self._profile()
-        values = np.union1d(np.linspace(profile.grid[0], profile.grid[-1], points), [*profile.grid, self.parameter_])
-        index = pd.Index(values, name="parameter")
-        return pd.Series([profile.log_likelihood(value) for value in values], index, name="log_likelihood")
+        values, curve = self._profile().curve(self._optimum.values[0], points)
+        return pd.Series(curve, pd.Index(values, name="parameter"), name="log_likelihood")
 
     def parameter_interval(self, level: float = 0.95) -> tuple[float, float]:
         """The profile-likelihood interval of the parameter, cut at its bounds."""
         require_between("level", level, 0, 1, ends=False)
-        profile, curve = self._profile(), self.profile(11)
-        floor = curve[self.parameter_] - chdtri(1, 1 - level) / 2
-        inside = np.flatnonzero(curve >= floor)
-
-        def crossing(within: int, beyond: int) -> float:
-            if not 0 <= beyond < len(curve):
-                return float(curve.index[within])
-            ends = sorted(curve.index[[within, beyond]])
-            return brentq(lambda value: max(profile.log_likelihood(value) - floor, -1e9), *ends, xtol=1e-300)
-
-        return crossing(inside[0], inside[0] - 1), crossing(inside[-1], inside[-1] + 1)
+        return self._profile().interval(self._optimum.values[0], level)
 
     def bootstrap(self, replicates: int = 1000, random_state: int | None = 0) -> pd.DataFrame:
         """Parametric bootstrap: one row a refit, with the terms, `sigma2` and any estimated `parameter`."""
         check_is_fitted(self)
         require_count("replicates", replicates)
         rng = np.random.default_rng(random_state)
-        fitted, design, n = self._covariance, self._design, len(self._y)
-        mean = self._fitted()
         rows = []
         for _ in range(replicates):
-            y = mean + np.sqrt(self.sigma2_) * fitted.colour(rng.standard_normal(n))
-            refit = fit_covariance(fitted.lineages, fitted.model, None, design, y) if self._estimated else fitted
-            fit = least_squares(refit, design, y)
-            rows.append([*self._with_constants(fit.coefficients, np.nan), fit.rss / n, refit.parameter])
-        table = pd.DataFrame(rows, columns=["intercept", *self.feature_names_in_, "sigma2", "parameter"])
-        return table if self._estimated else table.iloc[:, :-1]
+            optimum, fit = simulate_and_refit(self._optimum, self._design, self._fitted(), self.sigma2_, rng)
+            rows.append([*self._with_constants(fit.coefficients, np.nan), fit.scale, optimum.covariance.parameter])
+        table = pd.DataFrame(rows, columns=[*self._term_names("sigma2", "parameter"), "sigma2", "parameter"])
+        return table if self._optimum.estimated else table.iloc[:, :-1]

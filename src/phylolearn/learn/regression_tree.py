@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from phylolearn.arrays import Floats, Ints
 from phylolearn.covariance.covariance import Covariance
-from phylolearn.covariance.gls import Design, triangle
+from phylolearn.covariance.design import Design, triangle
 from phylolearn.covariance.prefix_kernel import build_segments, prefix_forms
 from phylolearn.errors import InputError, require_count
 from phylolearn.learn.base import PhyloRegressor

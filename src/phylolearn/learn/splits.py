@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.model_selection import KFold
 
 from phylolearn.arrays import Ints
-from phylolearn.covariance.gls import Design
+from phylolearn.covariance.design import Design
 from phylolearn.learn.folds import CladeKFold
 from phylolearn.learn.pca import PhyloPCA, ProcessPCA
 from phylolearn.learn.scalers import MapMinMax, MapStd

@@ -1,0 +1,113 @@
+"""What a regression assumes of its residuals, and which named parameters that leaves to estimate.
+
+V = scale * (C + added variances), where C is the tree under a model of evolution. Errors, noise and the spread
+of individuals each add to the species' own variances, so they lengthen the tips and all stays linear in time.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from phylolearn.arrays import Floats
+from phylolearn.covariance.covariance import Covariance
+from phylolearn.covariance.evolution import evolution
+from phylolearn.covariance.lineages import Lineages
+from phylolearn.errors import InputError
+
+CAUTIOUS_LAMBDA = 0.99
+# Logarithms of an added variance over the tree's. The ends stand for none of one or of the other.
+WEIGHTS = (-20.0, -12.0, -7.0, -4.0, -2.0, -0.7, 0.7, 2.0, 4.0, 7.0, 12.0, 22.0)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A number to estimate. The search starts from `grid`, whose ends are its bounds."""
+
+    name: str
+    place: int  # among the structure's values
+    grid: Floats
+
+    def on_bound(self, value: float) -> bool:
+        return bool(min(value - self.grid[0], self.grid[-1] - value) <= 1e-9 * (self.grid[-1] - self.grid[0]))
+
+
+@dataclass(frozen=True)
+class Individuals:
+    """All that the likelihood needs of the rows within species."""
+
+    counts: Floats  # for each species
+    squares: float  # around the species' means, after any slopes within species
+    slopes: int
+
+    @property
+    def df(self) -> float:
+        return float(self.counts.sum()) - len(self.counts)
+
+
+@dataclass(frozen=True)
+class Structure:
+    """A model of evolution and any added variances. On lineages without a tree, species are independent.
+
+    Its values are the model's parameter, then the logarithm of each component's weight.
+    """
+
+    model: str = "BM"
+    parameter: float | None = None  # if it is fixed
+    noise: bool = False
+    errors: Floats | None = None  # known variances, in tip order
+    error_unit: float = 1.0  # a variance of the response's order of size
+    individuals: Individuals | None = None
+    restricted: bool = False  # REML
+    cautious: bool = False  # keeps a hundredth of each species' variance its own
+
+    def __post_init__(self) -> None:
+        chosen = evolution(self.model)
+        if self.parameter is not None:
+            if not chosen.grid:
+                raise InputError("The BM model has no parameter: leave parameter=None.")
+            chosen.check(self.parameter)
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """The components that it has, and their places among the values."""
+        present = {"error": self.errors is not None, "noise": self.noise, "within": self.individuals is not None}
+        return {name: place for place, name in enumerate((name for name in present if present[name]), 1)}
+
+    def components(self, n: int) -> Floats:
+        """For each component, what it adds to each species at a weight of 1."""
+        rows = np.ones((len(self.places), n))
+        if self.errors is not None:
+            rows[self.places["error"] - 1] = self.errors / self.error_unit
+        if self.individuals is not None:
+            rows[self.places["within"] - 1] = 1 / self.individuals.counts
+        return rows
+
+    def model_on(self, lineages: Lineages) -> str:
+        """Where nothing is shared, every model is Brownian motion."""
+        return "BM" if lineages.tree is None or lineages.height == 0 else self.model
+
+    def parameters(self, lineages: Lineages) -> list[Parameter]:
+        """Those to estimate, the model's first. The scale is not among them: it has a closed form."""
+        found = []
+        if self.parameter is None and self.model_on(lineages) != "BM":
+            model = evolution(self.model)
+            coarse = model.search_grid(lineages.height)
+            if self.cautious and self.model == "lambda":
+                coarse[-1] = CAUTIOUS_LAMBDA
+            between = min(1 + 400 // len(lineages), 8)  # few species can give several low peaks, and cost little
+            steps = np.arange((len(coarse) - 1) * between + 1) / between
+            found.append(Parameter(model.parameter, 0, np.interp(steps, range(len(coarse)), coarse)))
+        for name, place in self.places.items():
+            least = np.log(1 - CAUTIOUS_LAMBDA) if self.cautious and name == "noise" else -np.inf
+            found.append(Parameter(name, place, np.unique(np.maximum(WEIGHTS, least))))
+        return found
+
+    def start(self) -> Floats:
+        return np.array([self.parameter or 0.0] + [0.0] * len(self.places))
+
+    def bind(self, lineages: Lineages, values: Floats) -> Covariance:
+        """The covariance of these species at these values, up to its scale."""
+        model = self.model_on(lineages)
+        added = (self.components(len(lineages)), values) if self.places else None
+        return Covariance(lineages, model, None if model == "BM" else float(values[0]), added)
