@@ -6,7 +6,6 @@ from hypothesis import settings
 
 ROOT = Path(__file__).parent.parent
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-os.environ.setdefault("PHYLOLEARN_CACHE", str(ROOT / ".pytest_cache" / "kernels"))
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

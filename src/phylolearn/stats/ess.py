@@ -16,7 +16,28 @@ KINDS = ("mean", "regression", "information")
 def effective_sample_size(tree: Tree | None, species: Iterable[str] | None = None, kind: str = "mean") -> float:
     """How many independent species these (by default, all tips) are worth under Brownian motion.
 
-    The tree's root stays where it is, whichever species are chosen.
+    Parameters
+    ----------
+    tree : Tree or None
+        Its root stays where it is, whichever species are chosen. With None, species are independent.
+    species : list of str, optional
+    kind : {"mean", "regression", "information"}
+        What the species are to estimate.
+
+    Returns
+    -------
+    float
+
+    References
+    ----------
+    Ané 2008, Annals of Applied Statistics 2: 1078-1102. Bartoszek 2016, Journal of Theoretical Biology 407: 371-386.
+
+    Examples
+    --------
+    >>> from phylolearn import Tree
+    >>> tree = Tree([-1, 0, 1, 1, 0], [0, 0.5, 0.5, 0.5, 1], ["a", "b", "c"])
+    >>> round(effective_sample_size(tree), 2)
+    2.33
     """
     if kind not in KINDS:
         raise unknown("Unknown kind", kind, KINDS)

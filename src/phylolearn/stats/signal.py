@@ -8,7 +8,10 @@ import pandas as pd
 
 from phylolearn.arrays import Floats
 from phylolearn.covariance.covariance import Covariance
-from phylolearn.covariance.gls import Design, Profile, on_bound
+from phylolearn.covariance.design import Design
+from phylolearn.covariance.gls import fit_covariance
+from phylolearn.covariance.profile import Profile
+from phylolearn.covariance.structure import Structure
 from phylolearn.errors import InputError, require_count
 from phylolearn.stats.rows import as_series, numbers, tip_order
 from phylolearn.tree.tree import Tree
@@ -18,6 +21,8 @@ VALUES_AT_ONCE = 500_000
 
 @dataclass(frozen=True)
 class Signal:
+    """What `phylogenetic_signal` finds."""
+
     K: float  # Blomberg's
     K_p_value: float  # by permutation
     lambda_: float  # Pagel's
@@ -27,7 +32,36 @@ class Signal:
 
 
 def phylogenetic_signal(tree: Tree, y: pd.Series, permutations: int = 999, random_state: int | None = 0) -> Signal:
-    """Blomberg's K and Pagel's lambda, with their tests. With `permutations=0`, K has no p-value."""
+    """Measure how much relatives resemble each other in a trait, by Blomberg's K and Pagel's lambda.
+
+    Parameters
+    ----------
+    tree : Tree
+    y : Series
+        The trait, indexed by species.
+    permutations : int
+        For the test of K. With 0, K has no p-value.
+    random_state : int, optional
+        The seed of the permutations.
+
+    Returns
+    -------
+    Signal
+        With `K`, `K_p_value`, `lambda_`, `lambda_p_value` (a likelihood ratio against 0), `log_likelihood` and
+        `lambda_on_bound`.
+
+    References
+    ----------
+    Blomberg, Garland and Ives 2003, Evolution 57: 717-745. Pagel 1999, Nature 401: 877-884.
+
+    Examples
+    --------
+    >>> from phylolearn import simulate_traits, simulate_tree
+    >>> tree = simulate_tree(200)
+    >>> signal = phylogenetic_signal(tree, simulate_traits(tree)["x1"])
+    >>> round(signal.lambda_, 1), signal.K_p_value
+    (1.0, 0.001)
+    """
     require_count("permutations", permutations, 0)
     series = as_series(y)
     if tree is None or len(series) < 3:
@@ -48,8 +82,9 @@ def phylogenetic_signal(tree: Tree, y: pd.Series, permutations: int = 999, rando
         shuffled = rng.permuted(np.tile(values, (min(block, permutations - done), 1)), axis=1)
         as_large += int((_blomberg_k(brownian, shuffled.T) >= observed * (1 - 1e-9)).sum())
 
-    profile = Profile(lineages, "lambda", Design(np.empty((n, 0))), values)
-    estimate = profile.maximum()
+    problem = lineages, Structure("lambda"), Design(np.empty((n, 0))), values
+    optimum, profile = fit_covariance(*problem), Profile(*problem)
+    estimate = float(optimum.values[0])
     log_likelihood = profile.log_likelihood(estimate)
     return Signal(
         K=float(observed),
@@ -57,7 +92,7 @@ def phylogenetic_signal(tree: Tree, y: pd.Series, permutations: int = 999, rando
         lambda_=estimate,
         lambda_p_value=math.erfc(math.sqrt(max(log_likelihood - profile.log_likelihood(0), 0))),
         log_likelihood=log_likelihood,
-        lambda_on_bound=on_bound(Covariance(lineages, "lambda", estimate)),
+        lambda_on_bound=optimum.on_bound,
     )
 
 

@@ -17,7 +17,32 @@ def simulate_traits(
     parameter: float | None = None,
     random_state: int | np.random.Generator | None = 0,
 ) -> pd.DataFrame:
-    """Independent traits x1, x2, ... that start at 0 and evolve at rate 1, with one row a tip."""
+    """Simulate independent traits that start at 0 and evolve at rate 1.
+
+    Parameters
+    ----------
+    tree : Tree
+    n_traits : int
+    model : {"BM", "lambda", "OU", "kappa", "delta", "EB"}
+    parameter : float, optional
+        The model's parameter. Every model but BM needs one.
+    random_state : int or numpy Generator, optional
+
+    Returns
+    -------
+    DataFrame
+        One row a tip, with the columns x1, x2, ...
+
+    References
+    ----------
+    Felsenstein 1985, The American Naturalist 125: 1-15.
+
+    Examples
+    --------
+    >>> from phylolearn import simulate_tree
+    >>> simulate_traits(simulate_tree(50), 2, "lambda", 0.5).shape
+    (50, 2)
+    """
     if parameter is not None:
         evolution(model).check(parameter)
     elif evolution(model).grid:

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 from phylolearn import PGLS, PhyloElasticNet, PhyloPCA, PhyloTreeRegressor, phylogenetic_signal, read_tree
 
-FOLDER = Path(__file__).parent / "reference"
+FOLDER = Path(__file__).parents[1] / "reference"
 
 
 @pytest.fixture(scope="module", params=["dated", "undated", "polytomous"])

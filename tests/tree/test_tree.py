@@ -50,7 +50,7 @@ def test_several_trees(write):
     [
         ("((a,b),c);", "a, b, c has no branch lengths"),
         ("((a:1,b):1,c:1);", "Missing branch length on the way to b"),
-        ("((a:1,b:-1):1,c:1);", "Negative branch length on the way to b"),
+        ("((a:1,b:-1):1,c:1);", r"1 negative branch length \(down to -1\), the first on the way to b"),
         ("((a_b:1,'a b':1):1,c:1);", "Duplicate species in the tree: a b"),
         ("#NEXUS\nbegin trees;\ntree t = ((xy:1,xy:1):1,c:1);\nend;", "Duplicate species in the tree: xy"),
         ("((a:1,:1):1,c:1);", "no name"),

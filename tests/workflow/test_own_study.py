@@ -10,7 +10,7 @@ import pytest
 
 from phylolearn import PGLS, read_trees, simulate_traits, simulate_tree
 from phylolearn.tree.write import newick
-from workflow import planned, snakemake, table
+from running import planned, snakemake, table
 
 TARGET, TRAIT = "fat_% & <b>/day", "=size$_{1}"
 TITLE = "</script><i>{{ 7 * 7 }}</i> *a* `b`_"

@@ -13,7 +13,7 @@ import pytest
 from phylolearn import InputError
 from phylolearn.io import download
 from phylolearn.io.checksum import checksum
-from workflow import planned, snakemake
+from running import planned, snakemake
 
 DATA = b"((a:1,b:1):1,c:2);\n"
 SHA256 = hashlib.sha256(DATA).hexdigest()

@@ -14,7 +14,7 @@ from phylolearn.io.results import read_result
 from phylolearn.io.yaml_file import read_yaml
 from phylolearn.study import example
 from phylolearn.study.dependencies import PACKAGE, ROOT, code
-from workflow import planned, snakemake, table
+from running import planned, snakemake, table
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from phylolearn.geo.climate import species_climate
 from phylolearn.geo.richness import richness
 from phylolearn.geo.sites import Grid
 from phylolearn.study.synonyms import filed_names
-from workflow import load
+from running import load
 
 GRID = Affine(1, 0, 10, 0, -1, 54)
 WARMTH = np.arange(16.0).reshape(4, 4) + 0.5

@@ -10,7 +10,7 @@ from phylolearn import PGLS, InputError, simulate_traits, simulate_tree, write_t
 from phylolearn.study.dependencies import ROOT
 from phylolearn.study.further import read_further
 from phylolearn.study.project import Project, schema
-from workflow import load, merged
+from running import load, merged
 
 TREE = simulate_tree(30)
 BASE = "tree: tree.nwk\ntraits: traits.csv\n"

@@ -12,7 +12,7 @@ from scipy import stats
 from phylolearn import PGLS, InputError, effective_sample_size, phylogenetic_signal, read_tree
 from phylolearn.io.results import read_result
 from phylolearn.study.merge import impute
-from workflow import merged, snakemake, table
+from running import merged, snakemake, table
 
 TEETH = ["HYP", "FCT_HOD", "FCT_AL", "FCT_OL", "FCT_SF", "FCT_OT", "FCT_CM"]
 

@@ -1,0 +1,185 @@
+"""Which rows of a user's table a formula can use, and under which tips."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from phylolearn.errors import InputError, counted, listing
+from phylolearn.stats.formula import Formula, named_columns, parse_formula
+from phylolearn.text import SPECIES, find, key, keys, species_names
+from phylolearn.tree.names import count_matches, forms, match, why_unmatched
+from phylolearn.tree.tree import Tree
+
+MISSING_CODES = (-999.0, -9999.0, -99999.0)
+
+
+@dataclass(frozen=True)
+class Cases:
+    """The usable rows, in the user's order. `table` is indexed by species, and names columns as the formula does."""
+
+    formula: Formula
+    table: pd.DataFrame
+    labels: pd.Index  # the user's own, of those rows
+    errors: np.ndarray | None
+    dropped: pd.DataFrame
+    species_column: Any  # None for the index
+    notes: list[str]
+
+
+def usable_cases(text: str | Formula, data: pd.DataFrame, tree: Tree | None, species: Any, error: Any) -> Cases:
+    if not isinstance(data, pd.DataFrame):
+        raise InputError(f"data must be a pandas DataFrame; it is a {type(data).__name__}.")
+    if data.empty:
+        raise InputError("The table has no rows.")
+    headings = {str(name): name for name in data.columns.tolist()}
+    notes: list[str] = []
+    if species is not None and species != data.index.name:
+        species = headings[find(species, headings, "`species` names no column:")]
+    elif species is None:
+        species = species_column(data, tree)
+    else:
+        species = None
+    if error is not None:
+        error = find(error, headings, "`error` names no column:")
+    if isinstance(text, Formula):
+        formula = text
+    else:
+        dotted = isinstance(text, str) and "." in text and "." in named_columns(text)
+        formula = parse_formula(text, tuple(name for name in headings if dotted and name not in (str(species), error)))
+
+    columns = {}
+    for name in formula.columns:
+        heading = find(name, headings, "The table has no column")
+        columns[name] = tidy_column(data[headings[heading]], heading, name in _factors(formula), notes)
+        notes += [f"{name} is taken to be the column {heading}."] * (heading != name)
+    errors = None if error is None else _errors(tidy_column(data[headings[error]], error, False, notes))
+
+    written = data.index if species is None else data[species]
+    names, reason = tip_names(written, tree, notes)
+    for name, column in [*columns.items(), *([] if errors is None else [(error, errors)])]:
+        if (missing := column.isna().to_numpy()).any():
+            reason[missing & (reason == "")] = f"no value for {name}"
+    used = reason == ""
+    dropped = pd.DataFrame({"species": np.asarray(written)[~used], "reason": reason[~used]}, data.index[~used])
+    if not used.any():
+        where = "the index" if species is None else f"the column {species}"
+        raise InputError(f"No row can be used, with the species' names from {where}. {describe_dropped(dropped)}")
+    values = {name: column.array[used] for name, column in columns.items()}
+    table = pd.DataFrame(values, pd.Index(names[used], dtype=object), copy=False)
+    kept_errors = None if errors is None else errors.to_numpy(dtype=float, na_value=np.nan)[used]
+    return Cases(formula, table, data.index[used], kept_errors, dropped, species, notes)
+
+
+def _factors(formula: Formula) -> list[str]:
+    return [variable.columns[0] for variable in formula.variables if variable.is_factor]
+
+
+def species_column(data: pd.DataFrame, tree: Tree | None) -> Any:
+    """The column that matches most tips; None if the index does as well. Without a tree, one with a usual heading."""
+    texts = [name for name, kind in data.dtypes.items() if kind.kind not in "fbMm"]
+    usual = [name for heading in SPECIES for name in texts if key(name) == key(heading)]
+    if tree is None:
+        return usual[0] if usual and data.index.dtype.kind in "iu" else None
+    # Row numbers, which a filter leaves with gaps, must not pass for tips that are numbers.
+    candidates: list[Any] = [None] * (data.index.dtype.kind not in "iu" or data.index.name is not None)
+    candidates += dict.fromkeys([*usual, *(name for name in texts if data[name].ndim == 1)])
+    if len(candidates) == 1 and (candidates[0] is None or usual):
+        return candidates[0]
+    tips, counts = forms(tree.names), []
+    for name in candidates:
+        labels = (data.index if name is None else data[name]).dropna().unique()
+        counts.append(count_matches(map(str, labels.tolist()), tips))
+        if counts[-1] == min(len(tree), len(data)):
+            break
+    if not any(counts):
+        raise InputError(
+            f"Neither the table's index nor any column holds names of the tree, such as {listing(tree.names, 3)}."
+        )
+    return candidates[int(np.argmax(counts))]
+
+
+def tip_names(written: pd.Index | pd.Series, tree: Tree | None, notes: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """For each row its tip's name, and "" or the reason why it has none."""
+    codes, labels = pd.factorize(np.asarray(written, dtype=object))
+    spelt = species_names(labels.tolist())
+    by_key = dict(zip(keys(spelt), spelt, strict=True))
+    names = list(by_key.values())
+    if len(names) < len(spelt):  # Aus_bus and aus bus are one species
+        codes = np.append(pd.Index(by_key).get_indexer(keys(spelt)), -1)[codes]
+    reasons = [""] * len(names)
+    if tree is not None:
+        matches = match(names, tree.names)
+        for row, why in why_unmatched(names, tree.names, matches).items():
+            reasons[row] = why
+        if matches.loose:
+            pairs = (f"{names[row]} to {tree.names[matches.places[row]]}" for row in matches.loose)
+            notes.append(f"{counted(len(matches.loose), 'name')} matched a tip loosely: {listing(pairs, 3)}.")
+        names = [tree.names[place] for place in matches.places]
+    return np.array([*names, ""], dtype=object)[codes], np.array([*reasons, "no species"], dtype=object)[codes]
+
+
+def tidy_column(column: pd.Series, name: str, is_factor: bool, notes: list[str]) -> pd.Series:
+    """Numbers as numbers, and blanks as missing. Numbers with a slip among them never become categories."""
+    if column.ndim != 1:
+        raise InputError(f"The table has {column.shape[1]} columns named {name}.")
+    if column.dtype.kind in "mMc":
+        raise InputError(f"{name} holds dates or complex numbers. Code it as plain numbers.")
+    if column.dtype.kind == "O" and not isinstance(column.dtype, pd.CategoricalDtype):
+        cells = {cell: str(cell).strip() for cell in column.dropna().unique()}
+        if blank := [cell for cell, text in cells.items() if not text]:
+            column = column.mask(column.isin(blank))
+        texts = {text for text in cells.values() if text}
+        if not is_factor and sum(bool(re.match(r"[-+−~<>.]?\d", text)) for text in texts) > len(texts) / 2:
+            column = _as_numbers(column, name, texts)
+        elif len(set(map(key, texts))) < len(texts):
+            notes.append(f"Some levels of {name} differ only in case or punctuation, and are kept apart.")
+    if column.dtype.kind in "if" and not is_factor:
+        values = column.to_numpy(dtype=float, na_value=np.nan)
+        coded = values <= MISSING_CODES[0]
+        if coded.any() and np.isin(values[coded], MISSING_CODES).all() and not (values[~coded] < -500).any():
+            raise InputError(
+                f"{name} holds {values[coded][0]:g}, which looks like a code for a missing value. Make it missing: "
+                f"pandas.read_csv(..., na_values=[{values[coded][0]:g}])."
+            )
+    return column
+
+
+def _as_numbers(column: pd.Series, name: str, texts: set[str]) -> pd.Series:
+    numbers = pd.to_numeric(column.astype(object), errors="coerce")
+    slips = column[numbers.isna().to_numpy() & column.notna().to_numpy()]
+    if slips.empty:
+        return numbers
+    if numbers.isna().all() and len(texts) <= min(column.count() / 3, 10):
+        return column  # a few labels that repeat, such as 2n and 4n
+    raise InputError(
+        f"{name} is mostly numbers, but row {slips.index[0]} has '{slips.iloc[0]}'. Mend it; or, if these are "
+        f"categories, write factor({name})."
+    )
+
+
+def _errors(column: pd.Series) -> pd.Series:
+    if column.dtype.kind not in "iuf" or (column < 0).any() or np.isinf(column.dropna().to_numpy(float)).any():
+        raise InputError(f"`error` must name standard errors, but {column.name} holds more than numbers of 0 or above.")
+    return column
+
+
+def describe_dropped(dropped: pd.DataFrame) -> str:
+    """The count and an example for each reason."""
+    kinds: dict[str, list[str]] = {}
+    for name, reason in zip(dropped["species"], dropped["reason"], strict=True):
+        kind = re.sub(r" \((nearest|fits) .*", "", reason)
+        kinds.setdefault(kind, []).append(f"{name}{reason[len(kind) :]}")
+    parts = (f"{len(names):,} {kind}, such as {names[0]}" for kind, names in kinds.items())
+    return f"Dropped: {'; '.join(parts)}." if kinds else ""
+
+
+def check_trees(tree: Tree | Sequence[Tree] | None) -> list[Tree | None]:
+    """A list of one or more trees, or of None."""
+    trees: list[Any] = list(tree) if isinstance(tree, list | tuple) else [tree]
+    if tree is not None and not (trees and all(isinstance(each, Tree) for each in trees)):
+        raise InputError("tree must come from read_tree or read_trees, or be None.")
+    return trees

@@ -1,0 +1,245 @@
+"""The result of a regression."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from phylolearn.arrays import Floats
+from phylolearn.covariance.gls import Optimum
+from phylolearn.covariance.profile import Profile
+from phylolearn.errors import InputError, require_between
+from phylolearn.stats import effects, prediction, resampling, summary, term_tests
+from phylolearn.stats.inference import outer_limits, pool, t_table
+from phylolearn.stats.problem import Problem, Solution
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from phylolearn.stats.regress import Regression
+
+
+class Fit:
+    """A fitted regression, as `regress` returns it. Print it for a summary. It cannot be changed.
+
+    With several trees, coefficients and tests are pooled, and other numbers are means over the trees.
+
+    Attributes
+    ----------
+    coefficients : DataFrame
+        A row a column of the design: estimate, std_error, statistic (t), p_value, lower and upper (95%).
+    parameters : Series
+        The model's parameter, such as `lambda`; the rate `sigma2`; and any variances `noise` and `within`.
+    log_likelihood, aic, aicc, r_squared, adjusted_r_squared : float
+        R-squared is between species, against the intercept alone under the same covariance.
+    n_species, n_rows, n_trees, n_parameters : int
+    df_residual : int
+        Species less coefficients between species.
+    dropped : DataFrame
+        The species and the reason, for each row that was not used, under the table's own labels.
+    reference : dict
+        Each category's reference level.
+    fitted, residuals, standardized_residuals : Series
+        For each row that was used, under the table's own labels and in its order.
+    notes : list of str
+        What was matched loosely, held back or left out.
+
+    References
+    ----------
+    Freckleton, Harvey and Pagel 2002, The American Naturalist 160: 712-726. Barnard and Rubin 1999, Biometrika 86:
+    948-955.
+
+    Examples
+    --------
+    >>> from phylolearn import regress, simulate_traits, simulate_tree
+    >>> tree = simulate_tree(60)
+    >>> data = simulate_traits(tree, 2).assign(diet=["fruit", "grass", "leaves"] * 20)
+    >>> fit = regress("x1 ~ x2 * diet", data, tree)
+    >>> fit.anova()["df"].to_dict()
+    {'x2': 1, 'diet': 2, 'x2:diet': 2}
+    >>> fit.contrasts("diet").index.tolist()
+    ['fruit - grass', 'fruit - leaves', 'grass - leaves']
+    >>> fit.predict({"x2": [0, 1], "diet": "grass"}).columns.tolist()
+    ['prediction', 'lower', 'upper']
+    """
+
+    def __init__(self, regression: "Regression", problem: Problem, solutions: list[Solution], notes: list[str]) -> None:
+        self.regression, self.problem, self.solutions = regression, problem, solutions
+        optimum, rows = solutions[0].optimum, problem.rows
+        self.model = "ordinary" if optimum.covariance.lineages.tree is None else optimum.structure.model
+        self.method = "REML" if optimum.structure.restricted else "ML"
+        self.n_species, self.n_rows = len(rows.species), len(rows.row_y)
+        self.n_trees = 0 if self.model == "ordinary" else len(solutions)
+        self.df_residual = self.n_species - problem.size
+        self.n_parameters = len(problem.names) + len(optimum.free) + (rows.errors is None)
+        self.log_likelihood = sum(each.linear.log_likelihood for each in solutions) / len(solutions)
+        self.r_squared = sum(each.linear.r_squared for each in solutions) / len(solutions)
+        self.adjusted_r_squared = 1 - (1 - self.r_squared) * (self.n_species - problem.intercept) / self.df_residual
+        self.aic = 2 * self.n_parameters - 2 * self.log_likelihood
+        spare = self.n_species - self.n_parameters - 1
+        self.aicc = self.aic + 2 * self.n_parameters * (self.n_parameters + 1) / spare if spare > 0 else np.inf
+        self._notes, self._frozen = notes, True
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if "_frozen" in self.__dict__:
+            raise AttributeError("A Fit cannot be changed. Call regress again.")
+        super().__setattr__(name, value)
+
+    def __repr__(self) -> str:
+        return summary.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return summary.as_html(self)
+
+    @property
+    def formula(self) -> str:
+        """The formula that was fitted."""
+        formula, chosen = self.problem.terms.formula, self.problem.chosen
+        if chosen is self.problem.terms.terms:
+            return formula.text
+        return formula.with_terms([[variable.expression for variable in term.variables] for term in chosen])
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """Each coefficient with its t test and 95% interval."""
+        return t_table(*self.pooled, pd.Index(self.problem.names, name="term"))
+
+    @cached_property
+    def pooled(self) -> tuple[Floats, Floats, Floats]:
+        """The coefficients, their standard errors and their degrees of freedom, as arrays."""
+        return self.combine(np.eye(len(self.problem.names)))
+
+    def combine(self, weights: Floats) -> tuple[Floats, Floats, Floats]:
+        """The estimate, standard error and degrees of freedom of each row of weights times the coefficients."""
+        estimates = np.array([weights @ each.coefficients for each in self.solutions])
+        variances = np.array([((weights @ each.root) ** 2).sum(axis=1) for each in self.solutions])
+        return pool(estimates, variances, np.where(weights != 0, self.problem.df, self.problem.df.max()).min(axis=1))
+
+    @property
+    def parameters(self) -> pd.Series:
+        """The model's parameter and the variances."""
+        found = [each.optimum.parameters(each.linear.scale) for each in self.solutions]
+        return pd.Series({name: np.mean([values[name] for values in found]) for name in found[0]}, name="parameter")
+
+    @property
+    def dropped(self) -> pd.DataFrame:
+        """The rows that were not used, and why."""
+        return self.regression.cases.dropped.copy()
+
+    @property
+    def reference(self) -> dict[str, str]:
+        """Each category's reference level."""
+        used = {variable for term in self.problem.chosen for variable in term.variables}
+        return {each.name: each.levels[0] for each in self.problem.terms.variables if each.levels and each in used}
+
+    @property
+    def notes(self) -> list[str]:
+        """What was matched loosely, held back or left out."""
+        return [*self._notes, *summary.cautions(self)]
+
+    @property
+    def fitted(self) -> pd.Series:
+        """What the terms predict for each row."""
+        rows = self.problem.rows
+        values = self.problem.weights(rows.row_X, rows.X[rows.species_of]) @ self.pooled[0]
+        return pd.Series(values, self.regression.cases.labels, name="fitted")
+
+    @property
+    def residuals(self) -> pd.Series:
+        """The response less what the terms predict."""
+        return (self.problem.rows.row_y - self.fitted).rename("residual")
+
+    @property
+    def standardized_residuals(self) -> pd.Series:
+        """The residual of each row's species given all other species, in standard deviations."""
+        scaled = np.zeros(self.n_species)
+        for each in self.solutions:
+            scaled[each.order] += each.optimum.covariance.standardise(each.residuals) / each.linear.error_scale**0.5
+        values = scaled[self.problem.rows.species_of] / len(self.solutions)
+        return pd.Series(values, self.regression.cases.labels, name="standardized_residual")
+
+    def anova(self, kind: str = "marginal") -> pd.DataFrame:
+        """F tests of whole terms, with the covariance held at this fit's: df, F, p_value and df_residual.
+
+        A "marginal" test (type II) adds a term to all terms that do not contain it, so it depends on neither their
+        order nor the reference levels. A "sequential" test (type I, as in caper) adds it to the terms before it.
+        """
+        return term_tests.anova(self, kind)
+
+    def likelihood_ratio(self, other: "Fit") -> pd.Series:
+        """Test this fit against a nested one of the same data: statistic, df and p_value.
+
+        The smaller may lack terms or noise, or have its parameter fixed. Where that is on a bound, p is conservative.
+        """
+        return term_tests.likelihood_ratio(self, other)
+
+    def contrasts(self, category: str, at: Mapping[str, Any] | None = None, adjust: str = "tukey") -> pd.DataFrame:
+        """The difference between each pair of a category's levels, with the columns of `coefficients`.
+
+        Other numbers are at their means and other categories are averaged equally, unless `at` gives values.
+        p-values and intervals are adjusted for the number of pairs by "tukey", by "bonferroni", or by "none".
+        """
+        return effects.contrasts(self, category, at or {}, adjust)
+
+    def means(self, category: str, at: Mapping[str, Any] | None = None) -> pd.DataFrame:
+        """The expected response at each level of a category, with other predictors as in `contrasts`."""
+        return effects.means(self, category, at or {})
+
+    def slopes(self, predictor: str, by: str | None = None, at: Mapping[str, Any] | None = None) -> pd.DataFrame:
+        """The slope on a number, for each level of the category `by`, with the columns of `coefficients`.
+
+        It is per unit of the variable as the formula has it: for log(length), per unit of the logarithm. On a curve,
+        it is the slope at the predictor's mean, or at `at`.
+        """
+        return effects.slopes(self, predictor, by, at or {})
+
+    def predict(
+        self,
+        new: pd.DataFrame | Mapping[str, Any],
+        interval: str = "confidence",
+        level: float = 0.95,
+        scale: str = "model",
+        relatives: bool = False,
+    ) -> pd.DataFrame:
+        """The prediction, lower and upper for each row of `new`, under its labels. It needs no species.
+
+        A "confidence" interval is for the line; a "prediction" interval for a new species, or a new individual of
+        one. `scale="response"` undoes the response's transformation, which gives a median and not a mean.
+        With `relatives`, rows must name tips, and get what their relatives' residuals say.
+        """
+        return prediction.predict(self, new, interval, level, scale, relatives)
+
+    def plot(self, predictor: str | None = None, by: str | None = None) -> "Figure":
+        """Draw the data, the fitted lines by group with 95% bands, the ordinary line, and outliers' names.
+
+        A category gets its means with intervals. By default each predictor has a panel. Save it with `savefig`.
+        """
+        from phylolearn.plots import fitted
+        from phylolearn.plots.labels import Labels
+
+        return fitted.draw(Labels(), *effects.curves(self, predictor, by))
+
+    def bootstrap(self, replicates: int = 1000, random_state: int | None = 0) -> pd.DataFrame:
+        """Parametric bootstrap: a row a refit, with the coefficients and the parameters. Trees take turns."""
+        return resampling.bootstrap(self, replicates, random_state)
+
+    def parameter_interval(self, level: float = 0.95) -> tuple[float, float]:
+        """The profile-likelihood interval of the model's parameter; with several trees, one that spans theirs."""
+        require_between("level", level, 0, 1, ends=False)
+        return outer_limits([_profile(each).interval(each.optimum.values[0], level) for each in self.solutions])
+
+    def profile(self, points: int = 101) -> pd.Series:
+        """The log likelihood across the range of the model's parameter, on the first tree."""
+        first = self.solutions[0]
+        values, curve = _profile(first).curve(first.optimum.values[0], points)
+        curve += first.linear.log_likelihood - curve[values == first.optimum.values[0]]
+        return pd.Series(curve, pd.Index(values, name="parameter"), name="log_likelihood")
+
+
+def _profile(solution: Solution) -> Profile:
+    optimum: Optimum = solution.optimum
+    if not optimum.estimated:
+        raise InputError("No parameter was estimated: that needs a tree, and a model other than BM.")
+    return Profile(optimum.covariance.lineages, optimum.structure, solution.design, solution.y)

@@ -1,0 +1,151 @@
+"""Formulas as R's users type them.
+
+formulaic expands the operators, but sees only stand-ins for the variables. So it can run none of the user's text.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from phylolearn.errors import InputError
+from phylolearn.stats.expression import NAME, QUOTED, Expression
+
+MAX_TERMS = 200
+MAX_LENGTH = 5000
+_TOKEN = re.compile(rf"\s*(?:(?P<variable>{QUOTED}|{NAME})|(?P<operator>%in%|\*\*|[-+*/:^().]|\d+(?![\w.]))|(\S))")
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A response, and terms that are each a product of variables."""
+
+    text: str
+    response: Expression
+    terms: tuple[tuple[Expression, ...], ...]
+    intercept: bool = True
+
+    @classmethod
+    def of_columns(cls, response: str, terms: Iterable[Sequence[str]]) -> "Formula":
+        """The formula of plain columns and their products, as a study's `predictors` and `interactions` give them."""
+        products = list({frozenset(names): names for names in terms}.values())
+        variables = {name: Expression.of_column(name) for names in products for name in names}
+        factors = tuple(tuple(variables[name] for name in names) for names in products)
+        formula = cls("", Expression.of_column(response), factors)
+        return replace(formula, text=formula.with_terms(factors))
+
+    def with_terms(self, terms: Iterable[Sequence[Expression]]) -> str:
+        """The text of the formula with this response and those terms."""
+        return f"{_typed(self.response)} ~ {' + '.join(':'.join(map(_typed, term)) for term in terms) or 1}"
+
+    @property
+    def variables(self) -> list[Expression]:
+        return list(dict.fromkeys(variable for term in self.terms for variable in term))
+
+    @property
+    def columns(self) -> list[str]:
+        """Every column that it names, the response's first."""
+        return list(dict.fromkeys(name for part in (self.response, *self.variables) for name in part.columns))
+
+
+def _typed(variable: Expression) -> str:
+    return f"`{variable.text}`" if variable.is_column and not re.fullmatch(NAME, variable.text) else variable.text
+
+
+def named_columns(text: str) -> list[str]:
+    """The columns that a formula names, and "." if it has one. This needs no formulaic."""
+    response, variables, tokens = _scan(text)
+    return [*dict.fromkeys(name for part in (response, *variables) for name in part.columns), *{"."} & set(tokens)]
+
+
+@lru_cache(maxsize=256)
+def parse_formula(text: str, others: tuple[str, ...] = ()) -> Formula:
+    """The formula, in which a dot stands for those of `others` that the response does not use."""
+    from formulaic import Formula as Algebra
+    from formulaic.errors import FormulaicError
+    from formulaic.parser import DefaultFormulaParser
+
+    response, variables, tokens = _scan(text)
+    if "." in tokens:
+        rest = [_stand_in(Expression.of_column(name), variables) for name in others if name not in response.columns]
+        tokens = [f"({' + '.join(rest) or 1})" if token == "." else token for token in tokens]
+    algebra = " ".join(tokens)
+    if len(variables) > MAX_TERMS:
+        raise InputError(f"The formula has over the limit of {MAX_TERMS} variables.")
+    try:
+        if _most_terms(DefaultFormulaParser().get_ast(algebra)) > 50 * MAX_TERMS:
+            raise InputError(f"The formula {text} makes far more terms than the limit of {MAX_TERMS}.")
+        products = [[factor.expr for factor in term.factors] for term in Algebra(algebra)]  # type: ignore[union-attr]
+    except (FormulaicError, RecursionError, StopIteration):
+        raise InputError(f"Cannot read the formula {text}. Check its brackets and its + * : signs.") from None
+    intercept, products = ["1"] in products, [names for names in products if names != ["1"]]
+    if any(name.isdigit() for names in products for name in names):
+        raise InputError(f"The formula {text} has a number among its terms. Put arithmetic inside I().")
+    terms = tuple(tuple(variables[at] for at in sorted(int(name[1:]) for name in names)) for names in products)
+    if not terms and not intercept:
+        raise InputError(f"The formula {text} has neither a term nor an intercept.")
+    if any(part.identity == response.identity for term in terms for part in term):
+        raise InputError(f"{response.text} is on both sides of the formula.")
+    return Formula(" ".join(text.split()), response, terms, intercept)
+
+
+def _scan(text: str) -> tuple[Expression, list[Expression], list[str]]:
+    """The response, the variables, and the right side's tokens with v0, v1, ... for the variables."""
+    if not isinstance(text, str) or len(text) > MAX_LENGTH:
+        raise InputError(f"A formula is text of at most {MAX_LENGTH:,} characters, such as 'y ~ x'.")
+    text = re.sub(r"\s", " ", text)
+    masked = re.sub(QUOTED, lambda quoted: "x" * len(quoted[0]), text)
+    left, tilde, right = masked.partition("~")
+    if not (tilde and left.strip() and right.strip()) or "~" in right:
+        raise InputError(f"The formula '{text}' needs one ~, with the response before it: y ~ x, or y ~ 1.")
+    variables: list[Expression] = []
+    tokens, at = [], len(left) + 1
+    while token := _TOKEN.match(text, at):
+        at = token.end()
+        if token[3] == "|":
+            raise InputError("A formula takes no random effects. For several rows a species, use `individuals`.")
+        if token[3]:
+            raise InputError(
+                f"The formula cannot hold '{token[3]}' at: {text[at - 1 : at + 20]}. Put arithmetic inside I(), and "
+                "a column's odd name in `backticks`."
+            )
+        if token["variable"] and masked[at:].lstrip().startswith("("):
+            at = _closing(masked, at)
+        after_variable = bool(tokens) and tokens[-1].startswith("v")
+        if after_variable and token["variable"]:
+            raise InputError(f"In {text}, a + is missing; or a name with spaces needs `backticks`.")
+        if after_variable and token["operator"] in ("^", "**"):  # R would ignore the power without a word
+            raise InputError(f"In a formula, ^ crosses terms. For a power, write I({variables[-1].text}^2).")
+        tokens.append(token["operator"] or _stand_in(Expression.parse(text[token.start() : at]), variables))
+    return Expression.parse(text[: len(left)]), variables, tokens
+
+
+def _closing(masked: str, start: int) -> int:
+    """The position after the bracket that closes the next one."""
+    depth = 0
+    for bracket in re.finditer(r"[()]", masked[start:]):
+        depth += 1 if bracket[0] == "(" else -1
+        if depth == 0:
+            return start + bracket.end()
+    raise InputError("A bracket in the formula is not closed.")
+
+
+def _stand_in(variable: Expression, variables: list[Expression]) -> str:
+    known = [other.identity for other in variables]
+    if variable.identity in known:
+        return f"v{known.index(variable.identity)}"
+    variables.append(variable)
+    return f"v{len(known)}"
+
+
+def _most_terms(node: Any) -> float:
+    """How many terms formulaic would have to build, at most."""
+    if not hasattr(node, "operator"):
+        return 1.0
+    counts = [_most_terms(argument) for argument in node.args]
+    if node.operator.symbol in ("^", "**"):
+        power = str(node.args[1])
+        return min(max(counts[0], 2), 1e6) ** min(int(power) if power.isdigit() else 1, 20)
+    crossed = counts[0] * counts[-1] if node.operator.symbol in ("*", ":") else 0
+    return crossed if node.operator.symbol == ":" else crossed + sum(counts)

@@ -1,0 +1,99 @@
+"""A fit's predictions for new rows, with intervals."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from phylolearn.arrays import Floats
+from phylolearn.errors import InputError, listing, unknown
+from phylolearn.stats.cases import species_column, tidy_column, tip_names
+from phylolearn.stats.inference import pool, t_table
+from phylolearn.stats.problem import Solution
+from phylolearn.stats.terms import is_number, level_names
+from phylolearn.text import find
+
+if TYPE_CHECKING:
+    from phylolearn.stats.fit import Fit
+
+INTERVALS, SCALES = ("confidence", "prediction"), ("model", "response")
+
+
+def predict(
+    fit: "Fit", new: pd.DataFrame | Mapping[str, Any], interval: str, level: float, scale: str, relatives: bool
+) -> pd.DataFrame:
+    for what, given, known in (("interval", interval, INTERVALS), ("scale", scale, SCALES)):
+        if given not in known:
+            raise unknown(f"Unknown {what}", given, known)
+    if not isinstance(new, pd.DataFrame):
+        single = all(np.ndim(value) == 0 for value in dict(new).values())
+        new = pd.DataFrame(new, index=[0] if single else None)
+    weights = fit.problem.weights(_design(fit, new))
+    names = _tips(fit, new) if relatives and fit.n_trees else None
+    estimates, variances = np.array([_on_tree(each, weights, interval, names) for each in fit.solutions]).swapaxes(0, 1)
+    table = t_table(*pool(estimates, variances, fit.df_residual), new.index, level)
+    bounds = table[["estimate", "lower", "upper"]].to_numpy()
+    if scale == "response":
+        response = fit.regression.response
+        bounds = response.expression.invert(bounds, response.memory)
+        bounds = np.column_stack([bounds[:, 0], np.sort(bounds[:, 1:], axis=1)])
+    return pd.DataFrame(bounds, new.index, ["prediction", "lower", "upper"])
+
+
+def _design(fit: "Fit", new: pd.DataFrame) -> Floats:
+    """A missing value gives nan; a value that the fit cannot use is an error."""
+    headings = {str(name): name for name in new.columns}
+    used = {variable for term in fit.problem.chosen for variable in term.variables}
+    values = {}
+    for variable in fit.problem.terms.variables:
+        if variable not in used:
+            values[variable] = np.zeros((len(new), len(variable.levels) or variable.width))
+            continue
+        table = pd.DataFrame(index=pd.RangeIndex(len(new)))
+        for name in variable.expression.columns:
+            column = new[headings[find(name, headings, "The new rows have no column")]]
+            table[name] = tidy_column(column, name, bool(variable.levels), []).array
+            if not variable.levels and not is_number(table[name]) and table[name].notna().any():
+                raise InputError(f"{name} must hold numbers, as it did in the fit.")
+        values[variable] = variable.values(table)
+        bad = ~np.isfinite(values[variable]).all(axis=1) & table.notna().all(axis=1).to_numpy()
+        if bad.any() and variable.levels:
+            raise unknown(f"The fit's {variable.name} has no level", level_names(table[name])[bad][0], variable.levels)
+        if bad.any():
+            raise InputError(f"{variable.name} is undefined or infinite for the new rows {listing(new.index[bad], 4)}.")
+    return fit.problem.terms.products(values, len(new))
+
+
+def _tips(fit: "Fit", new: pd.DataFrame) -> list[str]:
+    tree, column = fit.regression.trees[0], fit.regression.cases.species_column
+    column = column if column in new.columns else species_column(new, tree)
+    written = new.index if column is None else new[column]
+    names, reasons = tip_names(written, tree, [])
+    if (absent := reasons != "").any():
+        raise InputError(
+            f"With relatives, every row needs a tip. {np.asarray(written)[absent][0]}: {reasons[absent][0]}."
+        )
+    return names.tolist()
+
+
+def _on_tree(solution: Solution, weights: Floats, interval: str, names: list[str] | None) -> tuple[Floats, Floats]:
+    """The predictions and their variances, which leave out the uncertainty of the covariance's parameters."""
+    optimum, design = solution.optimum, solution.design
+    covariance = optimum.covariance
+    tree = covariance.lineages.tree
+    estimate = weights @ solution.coefficients
+    if names is not None and tree is not None:
+        known = np.column_stack([np.ones((len(design.X), int(design.intercept))), design.X, solution.residuals])
+        implied, evolved = covariance.condition(known, tree.find(names))
+        own = np.isin(tree.find(names), covariance.lineages.tips)  # their variance holds what was added to them
+        added = covariance.variance - covariance.variance_at(covariance.lineages.tips)
+        evolved[own] -= added[np.searchsorted(covariance.lineages.tips, tree.find(names)[own])]
+        estimate = estimate + implied[:, -1]
+        weights = weights - np.pad(implied[:, :-1], ((0, 0), (0, weights.shape[1] - design.size)))
+    else:  # a lineage of its own from the root
+        evolved = covariance.variance_at(covariance.lineages.tips).mean()
+    variance = ((weights @ solution.root) ** 2).sum(axis=1)
+    if interval == "prediction":
+        variance += solution.linear.error_scale * (evolved + optimum.weight("noise") + optimum.weight("within"))
+    return estimate, variance

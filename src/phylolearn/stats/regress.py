@@ -1,0 +1,165 @@
+"""From a formula, a table and a tree to a Fit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from phylolearn.arrays import Ints
+from phylolearn.covariance.lineages import Lineages
+from phylolearn.covariance.structure import Structure
+from phylolearn.errors import InputError, unknown
+from phylolearn.stats.cases import Cases, check_trees, describe_dropped, usable_cases
+from phylolearn.stats.fit import Fit
+from phylolearn.stats.formula import Formula
+from phylolearn.stats.problem import Problem, Rows
+from phylolearn.stats.terms import Term, Terms, Variable, numeric_variable, resolve_reference
+from phylolearn.tree.read import naming
+from phylolearn.tree.tree import Tree
+
+
+def regress(
+    formula: str,
+    data: pd.DataFrame,
+    tree: Tree | Sequence[Tree] | None,
+    *,
+    species: str | None = None,
+    model: str = "lambda",
+    parameter: float | None = None,
+    method: str = "ML",
+    error: str | None = None,
+    noise: bool = False,
+    individuals: bool = False,
+    family: str | None = None,
+    reference: Mapping[str, Any] | None = None,
+) -> Fit:
+    """Fit a linear model whose residuals evolve on a tree (phylogenetic generalised least squares).
+
+    Parameters
+    ----------
+    formula : str
+        As in R: "log(bite) ~ log(length) * diet". It may use + - * : / ^ . and the functions log, log10, log1p,
+        sqrt, exp, logit, scale, poly, I, factor and C. Odd names go in backticks. It can run no code.
+    data : DataFrame
+        Rows without a tip or a value are dropped, and listed in the result. Text columns are categories.
+    tree : Tree, list of Tree, or None
+        A list is pooled by Rubin's rules. None gives ordinary regression.
+    species : str, optional
+        The column of names. By default the index or column that matches most tips.
+    model : {"lambda", "BM", "OU", "kappa", "delta", "EB"}
+        The model of evolution.
+    parameter : float, optional
+        Fixes the model's parameter. By default it is estimated.
+    method : {"ML", "REML"}
+        REML's variances are less biased in small samples, but fits with different terms cannot be compared.
+    error : str, optional
+        A column with the response's standard errors, on the scale that is modelled.
+    noise : bool
+        Estimate a further variance, independent between species.
+    individuals : bool
+        Rows are individuals, several to a species. A predictor that varies within species gets two slopes: between
+        species and within them.
+    family : {"gaussian"}, optional
+        A response with only two values is refused unless this asks for it.
+    reference : dict, optional
+        The level that a category's others are compared with, as in {"diet": "leaves"}. By default the commonest.
+
+    Returns
+    -------
+    Fit
+
+    References
+    ----------
+    Grafen 1989, Philosophical Transactions of the Royal Society B 326: 119-157. Pagel 1999, Nature 401: 877-884.
+    Ives, Midford and Garland 2007, Systematic Biology 56: 252-270.
+
+    Examples
+    --------
+    >>> from phylolearn import simulate_traits, simulate_tree
+    >>> tree = simulate_tree(200)
+    >>> data = simulate_traits(tree, 2)
+    >>> data["y"] = 2 * data["x1"] + data["x2"]
+    >>> fit = regress("y ~ x1", data, tree)
+    >>> round(fit.coefficients.loc["x1", "estimate"])
+    2
+    """
+    options = Options(species, model, parameter, method, error, noise, individuals, family, reference)
+    return Regression(formula, data, tree, options).fit()
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `regress`."""
+
+    species: str | None = None
+    model: str = "lambda"
+    parameter: float | None = None
+    method: str = "ML"
+    error: str | None = None
+    noise: bool = False
+    individuals: bool = False
+    family: str | None = None
+    reference: Mapping[str, Any] | None = None
+
+
+class Regression:
+    """A formula that has met its data and trees, and has been checked. Many fits can share it."""
+
+    def __init__(
+        self,
+        formula: str | Formula,
+        data: pd.DataFrame,
+        tree: Tree | Sequence[Tree] | None,
+        options: Options,
+        joint: str = ":",
+    ) -> None:
+        self.options, self.trees = options, check_trees(tree)
+        if options.family not in (None, "gaussian"):
+            raise InputError(f"The family '{options.family}' is not available. Only 'gaussian' is.")
+        self.cases: Cases = usable_cases(formula, data, self.trees[0], options.species, options.error)
+        formula, table = self.cases.formula, self.cases.table
+        self.response, y = self._response()
+        try:
+            self.terms = Terms(formula, table, resolve_reference(options.reference, formula), joint)
+            self.rows = Rows(self.terms, table, y, self.cases.errors, options.individuals)
+        except InputError as fault:
+            few = "too few" in str(fault) or "same for all" in str(fault)
+            raise InputError(f"{fault} {describe_dropped(self.cases.dropped) * few}".strip()) from None
+        self.placed: list[tuple[Ints, Lineages]] = [self.rows.on(self.trees[0])]
+        for number, other in enumerate(self.trees[1:], 2):
+            with naming(f"Tree {number}"):
+                self.placed.append(self.rows.on(other))
+
+    def _response(self) -> tuple[Variable, np.ndarray]:
+        expression, table = self.cases.formula.response, self.cases.table
+        distinct = table[expression.columns[0]].nunique() if len(expression.columns) == 1 else None
+        if distinct == 2 and self.options.family is None and len(table) > 2:
+            raise InputError(
+                f"{expression.text} has only two values, and a Gaussian model of it can mislead. To fit one all the "
+                "same, code it as numbers and give `family: gaussian` (in Python, family='gaussian')."
+            )
+        variable, values = numeric_variable(expression, table)
+        if values.shape[1] > 1:
+            raise InputError(f"The response must be one column, and {expression.text} is {values.shape[1]}.")
+        return variable, values[:, 0]
+
+    def fit(self, terms: list[Term] | None = None, model: str | None = None) -> Fit:
+        """The fit of all terms or of some, under the options' model or another; "ordinary" ignores the trees."""
+        options, notes = self.options, list(self.cases.notes)
+        if str(options.method).upper() not in ("ML", "REML"):
+            raise unknown("Unknown method", options.method, ("ML", "REML"))
+        placed = [self.rows.on(None)] if model == "ordinary" else self.placed
+        parameter = options.parameter if model is None else None
+        model = "BM" if model == "ordinary" else model or options.model
+        lineages, noise = placed[0][1], bool(options.noise)
+        dated = np.ptp(lineages.depth[: len(lineages)]) <= 0.01 * lineages.farthest
+        if noise and (lineages.tree is None or (model == "lambda" and parameter is None and dated)):
+            noise = False
+            notes.append(
+                f"No noise was added: {'lambda' if lineages.tree else 'ordinary regression'} holds it already."
+            )
+        structure = Structure(model, parameter, noise, restricted=options.method.upper() == "REML")
+        problem = Problem(self.terms, self.rows, terms)
+        return Fit(self, problem, [problem.solve(order, each, structure) for order, each in placed], notes)

@@ -1,0 +1,117 @@
+"""Tests of whole terms, and of one fit against another."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy.linalg.lapack import dtrtri
+from scipy.special import chdtrc
+
+from phylolearn.covariance.design import Design, triangle
+from phylolearn.errors import InputError, listing, unknown
+from phylolearn.stats.inference import f_test
+
+if TYPE_CHECKING:
+    from phylolearn.stats.fit import Fit
+
+KINDS = ("marginal", "sequential")
+
+
+def anova(fit: "Fit", kind: str) -> pd.DataFrame:
+    if kind not in KINDS:
+        raise unknown("Unknown kind of test", kind, KINDS)
+    problem = fit.problem
+    # Each tree's regression, reduced to as many rows as coefficients, with the response last.
+    factors = [dtrtri(each.root)[0] for each in fit.solutions]
+    reduced = [np.column_stack([r, r @ each.coefficients]) for r, each in zip(factors, fit.solutions, strict=True)]
+    rows = []
+    for number, block in enumerate(problem.blocks):
+        others = problem.blocks[:number]
+        if kind == "marginal":
+            others = [other for other in problem.blocks if other is not block and not other.term.contains(block.term)]
+        columns = [*range(problem.intercept), *(place for other in others for place in other.places), *block.places]
+        own = slice(len(columns) - len(block.places), len(columns))
+        estimates, covariances = [], []
+        for matrix in reduced:
+            r = triangle(matrix[:, [*columns, -1]])
+            root = dtrtri(r[own, own])[0]
+            estimates.append(root @ r[own, -1])
+            covariances.append(root @ root.T)
+        F, df, p = f_test(estimates, covariances, problem.df[block.places[0]])
+        rows.append((len(block.places), F, p, df))
+    index = pd.Index([block.name for block in problem.blocks], name="term")
+    return pd.DataFrame(rows, index, ["df", "F", "p_value", "df_residual"])
+
+
+def require_comparable(fits: dict[str, "Fit"]) -> None:
+    """Likelihoods compare only on the same numbers."""
+    (first_name, first), *others = fits.items()
+    for name, fit in others:
+        pair, one, other = f"Cannot compare '{first_name}' with '{name}'", first.problem.rows, fit.problem.rows
+        if one.species != other.species:
+            strays = sorted(set(one.species) ^ set(other.species))
+            raise InputError(
+                f"{pair}: they use different species ({first.n_species} and {fit.n_species}; only one has "
+                f"{listing(strays, 3)}). Fit both to the rows that have all their columns."
+            )
+        ours, theirs = (rows.row_y[np.lexsort((rows.row_y, rows.species_of))] for rows in (one, other))
+        if len(ours) != len(theirs) or not np.allclose(ours, theirs, rtol=1e-10, atol=1e-10 * np.ptp(ours)):
+            responses = " and ".join(each.regression.response.name for each in (first, fit))
+            raise InputError(f"{pair}: their responses differ ({responses}), in values, scale or rows.")
+        if first.method != fit.method:
+            raise InputError(f"{pair}: one is fitted by ML and one by REML.")
+        if first.method == "REML" and not _same_terms(first, fit):
+            raise InputError(f"{pair}: REML likelihoods do not compare between different terms. Use method='ML'.")
+
+
+def _columns(fit: "Fit") -> np.ndarray:
+    """The whole design, in an order of rows that does not depend on the table's."""
+    rows = fit.problem.rows
+    order = np.lexsort((rows.row_y, rows.species_of))
+    return fit.problem.weights(rows.row_X, rows.X[rows.species_of])[order]
+
+
+def _spans(larger: "Fit", smaller: "Fit") -> bool:
+    wide, narrow = _columns(larger), _columns(smaller)
+    both = Design(np.column_stack([wide, narrow]), larger.problem.intercept)
+    return not both.kept[wide.shape[1] :].any()
+
+
+def _same_terms(one: "Fit", other: "Fit") -> bool:
+    if not (_spans(one, other) and _spans(other, one)):
+        return False
+    sizes = [np.log(np.abs(triangle(_columns(fit)).diagonal())).sum() for fit in (one, other)]
+    return bool(abs(sizes[0] - sizes[1]) < 1e-6)  # REML's likelihood changes with the predictors' units too
+
+
+def likelihood_ratio(one: "Fit", other: "Fit") -> pd.Series:
+    require_comparable({one.formula: one, other.formula + " " * (other.formula == one.formula): other})
+    smaller, larger = sorted((one, other), key=lambda fit: fit.n_parameters)
+    if max(smaller.n_trees, larger.n_trees) > 1:
+        raise InputError("A likelihood-ratio test needs one tree. Over several, use anova().")
+    df = larger.n_parameters - smaller.n_parameters
+    if not (df and _spans(larger, smaller) and _nested_covariance(smaller, larger)):
+        raise InputError(
+            f"Neither fit is a special case of the other ({smaller.formula}, {smaller.model}; {larger.formula}, "
+            f"{larger.model}). Use compare() for such fits."
+        )
+    statistic = max(2 * (larger.log_likelihood - smaller.log_likelihood), 0.0)
+    return pd.Series({"statistic": statistic, "df": df, "p_value": chdtrc(df, statistic)})
+
+
+def _nested_covariance(smaller: "Fit", larger: "Fit") -> bool:
+    small, large = smaller.solutions[0].optimum, larger.solutions[0].optimum
+    errors = [np.zeros(1) if (known := fit.problem.rows.errors) is None else known for fit in (smaller, larger)]
+    if not np.array_equal(*errors) or small.structure.noise > large.structure.noise:
+        return False
+    ours, theirs = small.covariance.lineages, large.covariance.lineages
+    if smaller.model == "ordinary":
+        level = np.ptp(theirs.depth[: len(theirs)]) <= 0.01 * theirs.farthest
+        can_vanish = larger.model == "lambda" and large.estimated and level
+        return larger.model == "ordinary" or can_vanish or large.structure.noise
+    same_order = np.array_equal(smaller.solutions[0].order, larger.solutions[0].order)
+    if not (same_order and np.allclose(ours.depth / ours.farthest, theirs.depth / theirs.farthest)):
+        return False
+    if large.estimated:
+        return smaller.model in ("BM", larger.model)
+    return smaller.model == larger.model and small.structure.parameter == large.structure.parameter
