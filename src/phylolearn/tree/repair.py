@@ -61,7 +61,7 @@ def repair(
 
 
 def is_dated(parent: Ints, length: Floats) -> bool:
-    """Whether all tips reach the present; or most sister tips are of one age, as where some others are fossils."""
+    """Whether all tips reach the present; or many sister tips are of exactly one age, as where some others are fossils."""
     tips = tip_nodes(parent)
     depth = depths(parent, length)[tips]
     if np.ptp(depth) <= DATED * depth.max():
@@ -69,7 +69,7 @@ def is_dated(parent: Ints, length: Floats) -> bool:
     one, other = length[tips[:-1]], length[tips[1:]]
     sisters = (parent[tips[:-1]] == parent[tips[1:]]) & (one > 1e-3 * depth.max())
     ages = one[sisters & (np.abs(one - other) <= 1e-4 * one)]
-    return len(np.unique(ages)) >= 3 and len(ages) > 0.75 * sisters.sum()
+    return len(np.unique(ages)) >= 3 and len(ages) > 0.4 * sisters.sum()
 
 
 def _require_rooted(tree: Tree, rooted: bool | None, may_be_dated: bool) -> None:
