@@ -1,72 +1,78 @@
 """Climate statistics for each species, over the sites where it occurs."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from phylolearn.errors import InputError
-from phylolearn.geo.layers import climate_layers, statistic_columns
+from phylolearn.geo.layers import climate_layers, read_layers, statistic_columns
 from phylolearn.geo.occurrences import read_occurrences
 from phylolearn.geo.rasters import Sampler
-from phylolearn.study.names import nearest_names
-from phylolearn.study.synonyms import filed_names
-from phylolearn.text import key
+from phylolearn.geo.specs import Climate, OccurrenceSpec, SiteSpec
+from phylolearn.geo.synonyms import filed_names, synonym_pairs
+from phylolearn.io.notes import Note
+from phylolearn.io.store import Tables
+from phylolearn.tree.names import nearest_names
 
 MAX_SITE_VALUES = 100_000_000
 
 
 def species_climate(
-    study: dict[str, Any], species: Sequence[str], presence: str | Path
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each species' statistics, or else the nearest unused name, and counts of what was used and dropped.
+    climate: list[Climate], spec: OccurrenceSpec, site_spec: SiteSpec | None, tips: Mapping[str, str]
+) -> Tables:
+    """For the species that `tips` gives with their tips' names: their `statistics`, and why any is `lacking`.
 
-    The sites and each species' share of them are streamed to the file `presence`, for `richness`.
+    Also the `sites` that have climate, their numbers for each species in turn as `presence`, `counts` and `notes`.
     """
-    layers = climate_layers(study["climate"])
-    occurrences = read_occurrences(study["occurrences"], study.get("sites", {}), layers[0])
+    species, layers = list(tips), climate_layers(climate)
+    synonyms = synonym_pairs(spec.synonyms) + [(name, tip) for name, tip in tips.items() if name != tip]
+    occurrences = read_occurrences(spec, site_spec or SiteSpec(), layers[0], [*species, *(other for _, other in synonyms)])
     sites = occurrences.sites
     if len(sites) * len(layers) > MAX_SITE_VALUES:
         raise InputError(f"Sites times climate variables is over the limit of {MAX_SITE_VALUES:,}.")
-    sampler = Sampler(sites.longitude, sites.latitude)
-    values = np.empty((len(layers), len(sites)))
-    for row, layer in enumerate(layers):
-        values[row] = layer.read(sampler)
-        if np.isnan(values[row]).all():
-            raise InputError(f"No site has a value of {layer.name}. Does {layer.file.address} cover the sites?")
+    values, fills, notes = read_layers(layers, Sampler(sites.longitude, sites.latitude))
     usable = np.isnan(values).sum(axis=0) == 0
+    renumbered = (usable.cumsum() - 1).astype(np.int32)
 
-    filed = filed_names(species, occurrences.names, study["occurrences"].get("synonyms"))
-    names = [name for name in species if name in filed]
-    statistics = np.full((len(names), len(layers), 4), np.nan)
-    n_sites = np.zeros(len(names), dtype=int)
-    with open(presence, "wb") as stream:
-        np.save(stream, np.column_stack([sites.longitude, sites.latitude, usable]))
-        for row, name in enumerate(names):
-            present = occurrences.sites_of(filed[name])
-            present = present[usable[present]]
-            np.save(stream, present.astype(np.int32))
-            n_sites[row] = len(present)
-            if len(present):
-                own = values.take(present, axis=1)
-                low, high = own.min(axis=1), own.max(axis=1)
-                sd = np.where(low < high, own.std(axis=1, ddof=min(len(present) - 1, 1)), 0.0)
-                statistics[row] = np.column_stack([own.mean(axis=1), low, high, sd])
+    filed, loose = filed_names(species, occurrences.names, synonyms, pooled=spec.ranges is None)
+    statistics, presence, lacking = {}, {}, {}
+    for name, spellings in filed.items():
+        present = occurrences.sites_of(spellings[0])
+        for other in spellings[1:]:
+            present = np.union1d(present, occurrences.sites_of(other))
+        present = present[usable[present]]
+        if not len(present):
+            lacking[name] = "at no site with climate"
+            continue
+        own = values.take(present, axis=1)
+        low, high = own.min(axis=1), own.max(axis=1)
+        sd = np.where(low < high, own.std(axis=1, ddof=min(len(present) - 1, 1)), 0.0)
+        statistics[name] = np.column_stack([own.mean(axis=1), low, high, sd]).ravel()
+        presence[name] = renumbered[present]
 
-    index = pd.Index(names, name="species")
-    table = pd.DataFrame(statistics.reshape(len(names), 4 * len(layers)), index, statistic_columns(layers))
-    table.insert(0, "n_sites", n_sites)
-    strangers = sorted(set(occurrences.names) - set(filed.values()))
-    lacking = [name for name in species if name not in filed]
-    hints = pd.Series(nearest_names(lacking, strangers), lacking, dtype="str").str.capitalize()
-    table = table.reindex(pd.Index([*names, *lacking], name="species")).assign(nearest_name=hints)
-    counts = occurrences.counts | {
-        "Sites without climate": int((~usable).sum()),
+    strangers = sorted(set(occurrences.names).difference(*filed.values()))
+    unfiled = [name for name in species if name not in filed]
+    for name, hint in zip(unfiled, nearest_names(unfiled, strangers), strict=True):
+        lacking[name] = "no occurrence data" + (f" (nearest name: {hint})" if hint else "")
+    counts = occurrences.counts | ({"Fill values in the climate, not used": fills} if fills else {})
+    counts["Sites without climate"] = int((~usable).sum())
+    notes += [Note("record", item, f"{count:,}") for item, count in counts.items() if count]
+    counts |= {
         "Sites used": int(usable.sum()),
         "Names in the occurrences that are no species of the study": len(strangers),
-        "Species with occurrence data": len(names),
-        "Species found under a synonym": sum(filed[name] != key(name) for name in names),
+        "Species with occurrence data": len(filed),
+        "Species found under a synonym": len({note.item for note in loose if note.reason == "as a synonym"}),
     }
-    return table, pd.DataFrame({"item": list(counts), "count": list(counts.values())})
+    columns, index = statistic_columns(layers), pd.Index(list(statistics), name="species", dtype="str")
+    table = pd.DataFrame(np.reshape(list(statistics.values()), (-1, len(columns))), index, columns)
+    table.insert(0, "n_sites", [len(present) for present in presence.values()])
+    return {
+        "statistics": table,
+        "lacking": pd.DataFrame({"species": list(lacking), "reason": list(lacking.values())}),
+        "sites": pd.DataFrame({"longitude": sites.longitude[usable], "latitude": sites.latitude[usable]}),
+        "presence": pd.DataFrame({"site": np.concatenate([renumbered[:0], *presence.values()])}),
+        "variables": pd.DataFrame({"name": [layer.name for layer in layers]}),
+        "counts": pd.DataFrame({"item": list(counts), "count": list(counts.values())}),
+        "notes": pd.DataFrame([*notes, *loose], columns=list(Note._fields)),
+    }

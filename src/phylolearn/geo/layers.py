@@ -1,21 +1,22 @@
-"""Climate variables: their names, their units, and their values at sites."""
+"""Climate variables in rasters, and their values at sites."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
 from phylolearn.arrays import Floats
-from phylolearn.errors import InputError
-from phylolearn.geo.rasters import RasterFile, Sampler, raster_files
-from phylolearn.plots.labels import STATISTICS
-from phylolearn.study.names import find
+from phylolearn.errors import InputError, counted, listing
+from phylolearn.geo.rasters import LONGITUDE_LATITUDE, RasterFile, Sampler, project, projection, raster_files
+from phylolearn.geo.specs import STATISTICS, Climate
+from phylolearn.geo.variables import TEMPERATURE, check_names, is_doubtful, unit_fault, variable_name
+from phylolearn.io.notes import Note
+from phylolearn.text import find, key
 
 MAX_VARIABLES = 500
-TEMPERATURE = re.compile(r"bio([124-9]|1[01])|(.*[_ .])?t(min|max|mean|avg)_?\d*", re.IGNORECASE)
-FILL_VALUES = (-9999, -32768)
+FILL_VALUES = (-999, -9999, -99999, -32767, -32768, 32767, 65535, -2147483647, -2147483648, 2147483647, 4294967295)
 
 
 @dataclass(frozen=True)
@@ -23,38 +24,56 @@ class Layer:
     name: str
     file: RasterFile
     band: int
-    spec: dict[str, Any]
+    spec: Climate
 
-    def _setting(self, setting: str) -> float | None:
-        value = self.spec.get(setting)
-        return value.get(self.name) if isinstance(value, dict) else value
+    def _setting(self, value: float | dict[str, float] | None) -> float | None:
+        if isinstance(value, dict):
+            return next((number for name, number in value.items() if key(name) == key(self.name)), None)
+        return value
 
-    def read(self, sampler: Sampler) -> Floats:
-        """The variable at the sampler's places. The study's scale and offset replace the file's."""
+    def stored(self, sampler: Sampler) -> tuple[Floats, int]:
+        """The stored numbers at the sampler's places, less the usual fill values; and how many of those there were."""
         with self.file.open() as dataset:
             stored = sampler.read(dataset, self.band)
+        filled = np.isin(stored, FILL_VALUES) | (np.abs(stored) >= 1e19) | (np.abs(stored + 999.9) < 1e-3)
+        return np.where(filled, np.nan, stored), int(filled.sum())
+
+    def scaled(self, stored: Floats) -> tuple[Floats, str, str]:
+        """The values, how they were scaled, and any doubt of their unit. The study's scale replaces the file's."""
+        with self.file.open() as dataset:
             whole_numbers = np.issubdtype(dataset.dtypes[self.band - 1], np.integer)
             own_scale, own_offset = dataset.scales[self.band - 1], dataset.offsets[self.band - 1]
-            if dataset.nodata is None:
-                stored[np.isin(stored, FILL_VALUES)] = np.nan
         temperature = TEMPERATURE.fullmatch(self.name)
-        scale, offset = self._setting("scale"), self._setting("offset")
+        scale, offset = self._setting(self.spec.scale), self._setting(self.spec.offset)
         if scale is None and temperature:
-            scale = self.spec.get("temperature_scale")
-        values = stored * (own_scale if scale is None else scale) + (own_offset if offset is None else offset)
-        if temperature:
-            extreme = np.nanmax(np.abs(values), initial=0)
-            if extreme > (3500 if self.name == "bio4" else 90):
-                fault = f"reaches {extreme:g}, which is not in degrees Celsius"
-            elif scale is None and own_scale == 1 and (whole_numbers or _all_whole(stored)):
-                fault = "is stored in whole numbers, which are probably not degrees Celsius"
-            else:
-                return values
-            raise InputError(
-                f"{self.name} in {self.spec['path']} {fault}. WorldClim 1.4 stores tenths of a degree: give "
-                "`temperature_scale: 0.1` under `climate` (1 for whole degrees), or a `scale` and an `offset`."
-            )
-        return values
+            scale = self.spec.temperature_scale
+        factor, shift = own_scale if scale is None else scale, own_offset if offset is None else offset
+        values = stored * factor + shift
+        fault = unit_fault(self.name, values)
+        if temperature and not fault and scale is None and own_scale == 1 and (whole_numbers or _all_whole(stored)):
+            fault = "is stored in whole numbers, which are probably not degrees Celsius"
+        return values, f"times {factor:g}, plus {shift:g}" if (factor, shift) != (1, 0) else "as stored", fault
+
+    def ashore(self, longitude: Floats, latitude: Floats) -> tuple[Floats, Floats, int]:
+        """The places, with each that has no value moved to the nearest adjoining cell that has one; and their count."""
+        sampler = Sampler(longitude, latitude)
+        with self.file.open() as dataset:
+            cells, grid, width, crs = sampler.cells(dataset), dataset.transform, dataset.width, projection(dataset)
+        lacking = np.flatnonzero((cells >= 0) & np.isnan(self.stored(sampler)[0]))
+        if not len(lacking):
+            return longitude, latitude, 0
+        empty, cell_of = np.unique(cells[lacking], return_inverse=True)
+        row, column = np.divmod(empty[:, None], width) + np.mgrid[-1:2, -1:2].reshape(2, 1, 9) + 0.5
+        centres = grid.a * column + grid.b * row + grid.c, grid.d * column + grid.e * row + grid.f
+        x, y = project(crs, LONGITUDE_LATITUDE, centres[0].ravel(), centres[1].ravel())
+        has_value = np.isfinite(self.stored(Sampler(x, y))[0]).reshape(-1, 9)[cell_of]
+        x, y = (x.reshape(-1, 9)[cell_of] + 180) % 360 - 180, y.reshape(-1, 9)[cell_of]
+        across = ((x - longitude[lacking, None] + 180) % 360 - 180) * np.cos(np.radians(y))
+        nearest = np.where(has_value, np.hypot(across, y - latitude[lacking, None]), np.inf).argmin(axis=1)
+        moved = np.flatnonzero(has_value.any(axis=1))
+        longitude, latitude = longitude.copy(), latitude.copy()
+        longitude[lacking[moved]], latitude[lacking[moved]] = x[moved, nearest[moved]], y[moved, nearest[moved]]
+        return longitude, latitude, len(moved)
 
 
 def _all_whole(values: Floats) -> bool:
@@ -62,39 +81,83 @@ def _all_whole(values: Floats) -> bool:
     return len(distinct) >= 10 and not (distinct % 1).any()
 
 
-def _variable_name(text: str) -> str:
-    """bio1 for wc2.1_10m_bio_1, BIO01 and the like; otherwise the text itself."""
-    match = re.search(r"(?:^|[^a-z])(?:(?<=chelsa_)bio10_(?=\d\d$)|bio_?)0?(\d\d?)(?!\d)", text.lower())
-    return f"bio{match[1]}" if match else text
+def read_layers(layers: list[Layer], sampler: Sampler) -> tuple[Floats, int, list[Note]]:
+    """A row of checked values a layer, the number of fill values among them, and where each layer came from."""
+    values = np.empty((len(layers), len(sampler.longitude)))
+    fills, notes, faults = 0, [], []
+    for row, layer in enumerate(layers):
+        stored, filled = layer.stored(sampler)
+        if np.isnan(stored).all():
+            raise InputError(f"No site has a value of {layer.name}. Does {layer.file.address} cover the sites?")
+        values[row], scaling, fault = layer.scaled(stored)
+        fills += filled
+        faults += [(layer, fault)] if fault else []
+        notes.append(Note("climate", layer.name, scaling, f"band {layer.band} of {layer.file.stem}"))
+    check_names({layer.name: row for layer, row in zip(layers, values, strict=True)})
+    for layer, fault in faults:
+        advice = "WorldClim 1.4 stores tenths of a degree: give `temperature_scale: 0.1` under `climate` (1 for whole degrees), or"
+        if not TEMPERATURE.fullmatch(layer.name):
+            advice = "If a fill value was resampled into the raster, mask it first. Otherwise give"
+        raise InputError(f"{layer.name} in {layer.spec.path} {fault}. {advice} a `scale` and an `offset`.")
+    return values, fills, notes
 
 
-def _layers_in(file: RasterFile, spec: dict[str, Any]) -> Iterator[Layer]:
+def _layers_in(file: RasterFile, spec: Climate) -> Iterator[Layer]:
     with file.open() as dataset:
         descriptions, parts = dataset.descriptions, dataset.subdatasets if not dataset.count else []
     for address in parts:
-        yield from _layers_in(RasterFile(address, address.rsplit(":", 1)[-1]), spec)
+        part = RasterFile(address, address.rsplit(":", 1)[-1].lstrip("/"))
+        with part.open() as dataset:
+            is_map = not dataset.transform.is_identity  # the bounds of netCDF's coordinates are none
+        if is_map:
+            yield from _layers_in(part, spec)
     for band, description in enumerate(descriptions, 1):
         name = file.stem if len(descriptions) == 1 else description or f"{file.stem}_{band}"
-        yield Layer(spec.get("name") or _variable_name(name), file, band, spec)
+        if len(descriptions) > 1 and not description and variable_name(file.stem) != file.stem:
+            yield Layer(name, file, band, spec)  # the bands of bio1.tif are not bio1 each
+        else:
+            yield Layer(variable_name(name, len(descriptions)), file, band, spec)
 
 
-def climate_layers(specs: list[dict[str, Any]]) -> list[Layer]:
+def _layers_of(spec: Climate) -> list[Layer]:
+    layers: list[Layer] = []
+    for file in raster_files(spec):
+        layers += _layers_in(file, spec)
+        if len(layers) > MAX_VARIABLES:
+            raise InputError(f"The climate is over the limit of {MAX_VARIABLES} variables.")
+    if not layers:
+        raise InputError(f"{spec.path} holds no map whose place on Earth is known.")
+    if spec.name is None:
+        return layers
+    if len(spec.name) != len(layers):
+        raise InputError(f"`name` gives {counted(len(spec.name), 'name')}, but {spec.path} has {len(layers)} layers.")
+    return [replace(layer, name=name) for layer, name in zip(layers, spec.name, strict=True)]
+
+
+def climate_layers(specs: list[Climate]) -> list[Layer]:
     """The variables of a study's `climate`, with bio2 before bio10."""
     layers: dict[str, Layer] = {}
+    for layer in (layer for spec in specs for layer in _layers_of(spec)):
+        if (first := layers.setdefault(layer.name, layer)) is not layer:
+            raise InputError(
+                f"{first.file.address} and {layer.file.address} both give {layer.name}. "
+                "Choose with `members`, or list the files, each with a `name`."
+            )
+    if len(layers) > MAX_VARIABLES:
+        raise InputError(f"The climate is over the limit of {MAX_VARIABLES} variables.")
+    for layer in layers.values():
+        if len(layers) == 1 and layer.spec.name is None and is_doubtful(layer.file.stem):
+            raise InputError(f"{layer.file.stem} may be bio10 or another variable. Give its `name` under `climate`.")
     for spec in specs:
-        for file in raster_files(spec):
-            for layer in _layers_in(file, spec):
-                if (first := layers.setdefault(layer.name, layer)) is not layer:
-                    raise InputError(
-                        f"{first.file.address} and {file.address} both give {layer.name}. "
-                        "Choose with `members`, or list the files, each with a `name`."
-                    )
-            if len(layers) > MAX_VARIABLES:
-                raise InputError(f"The climate is over the limit of {MAX_VARIABLES} variables.")
-        for setting in ("scale", "offset"):
-            if isinstance(spec.get(setting), dict):
-                missing = f"`{setting}` names no climate variable:"
-                spec[setting] = {find(name, layers, missing): value for name, value in spec[setting].items()}
+        for setting, value in (("scale", spec.scale), ("offset", spec.offset)):
+            for name in value if isinstance(value, dict) else ():
+                find(name, layers, f"`{setting}` names no climate variable:")
+        scaled = [name for name, layer in layers.items() if layer.spec.temperature_scale]
+        if spec.temperature_scale and not any(map(TEMPERATURE.fullmatch, scaled)):
+            raise InputError(
+                f"`temperature_scale` is given for {Path(spec.path).name}, but no name ({listing(scaled, 4)}) is known "
+                "as a temperature's. Give a `scale`, or a `name` such as bio1 or tmin."
+            )
     return sorted(layers.values(), key=lambda layer: re.sub(r"\d+", lambda m: m[0].zfill(9), layer.name))
 
 

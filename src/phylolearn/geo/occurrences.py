@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,54 +10,48 @@ from phylolearn.arrays import Ints
 from phylolearn.errors import InputError
 from phylolearn.geo.layers import Layer
 from phylolearn.geo.rasters import RasterFile, Sampler, raster_files
-from phylolearn.geo.sites import (
-    SITE,
-    Grid,
-    Sites,
-    coordinate_table,
-    coordinates,
-    read_sites,
-    site_column,
-    site_ids,
-)
+from phylolearn.geo.records import read_records
+from phylolearn.geo.sites import SITE, Grid, Sites, read_sites, site_column, site_ids
+from phylolearn.geo.specs import Matrix, OccurrenceSpec, Points, Rasters, SiteSpec
 from phylolearn.io.table import Table
-from phylolearn.text import key
+from phylolearn.text import key, species_name
 
 DEFAULT_SPACING_KM = 50
-PRESENT, ABSENT = ("x", "+", "yes", "y", "true", "present"), ("no", "n", "false", "absent")
+PRESENT, ABSENT = ("x", "+", "yes", "y", "true", "present"), ("no", "n", "false", "absent", "-")
 
 
 @dataclass(frozen=True)
 class Occurrences:
     sites: Sites
-    names: Collection[str]  # the keys of the species that have any data
+    names: Collection[str]  # as they are written
     sites_of: Callable[[str], Ints]
     counts: dict[str, int]  # of what could not be used
 
 
-def read_occurrences(spec: dict[str, Any], site_spec: dict[str, Any], layer: Layer) -> Occurrences:
-    if "ranges" in spec:
-        return _from_ranges(spec["ranges"], site_spec, layer)
-    if "matrices" in spec:
-        return _from_matrices(spec["matrices"], site_spec, layer)
-    return _from_points(spec["points"], site_spec, layer)
+def read_occurrences(spec: OccurrenceSpec, site_spec: SiteSpec, layer: Layer, species: Sequence[str]) -> Occurrences:
+    if spec.ranges:
+        return _from_ranges(spec.ranges, site_spec, layer)
+    if spec.points:
+        return _from_points(spec.points, site_spec, layer, species)
+    return _from_matrices(spec.matrices, site_spec, layer)
 
 
-def _from_ranges(spec: dict[str, Any], site_spec: dict[str, Any], layer: Layer) -> Occurrences:
-    if "path" in site_spec:
+def _from_ranges(spec: Rasters, site_spec: SiteSpec, layer: Layer) -> Occurrences:
+    if site_spec.path:
         sites, unplaced = read_sites(site_spec, layer)
     else:
-        sites, unplaced = Grid(site_spec.get("spacing_km", DEFAULT_SPACING_KM)).over(layer), 0
-    files: dict[str, RasterFile] = {}
+        sites, unplaced = Grid(site_spec.spacing_km or DEFAULT_SPACING_KM).over(layer), 0
+    by_key: dict[str, RasterFile] = {}
     for file in raster_files(spec):
-        if (first := files.setdefault(key(file.stem), file)) is not file:
+        if (first := by_key.setdefault(key(file.stem), file)) is not file:
             raise InputError(f"Two ranges for one species: {first.address}, {file.address}. Choose with `members`.")
+    files = {species_name(file.stem): file for file in by_key.values()}
     sampler = Sampler(sites.longitude, sites.latitude)
 
     def sites_of(name: str) -> Ints:
         with files[name].open() as dataset:
             values = sampler.read(dataset)
-        present = np.flatnonzero(values > 0)
+        present = np.flatnonzero((values > 0) & (values < 1e30))
         if (odd := values[present][values[present] != 1]).size:
             raise InputError(f"{files[name].address} holds {odd[0]:g}. A range's cells must be 0, 1 or no data.")
         return present
@@ -66,23 +59,23 @@ def _from_ranges(spec: dict[str, Any], site_spec: dict[str, Any], layer: Layer) 
     return Occurrences(sites, files, sites_of, {"Sites without coordinates": unplaced})
 
 
-def _from_matrices(specs: Sequence[dict[str, Any]], site_spec: dict[str, Any], layer: Layer) -> Occurrences:
+def _from_matrices(specs: Sequence[Matrix], site_spec: SiteSpec, layer: Layer) -> Occurrences:
     located, _ = read_sites(site_spec, layer, with_ids=True)
     assert located.ids is not None
     found: dict[str, list[tuple[Table, Ints]]] = {}
     surveyed: set[str] = set()
     for spec in specs:
-        table = Table(spec, (spec.get("id"), *SITE))
-        ids = site_ids(table)
+        table = Table(spec, (spec.id, *SITE))
+        ids = site_ids(table, spec.id)
         rows = located.ids.get_indexer(pd.Index(ids))
         if rows.max() < 0:
             raise InputError(
-                f"No site of {table.path} (such as '{ids.iloc[0]}') is in {site_spec['path']}. "
+                f"No site of {table.path} (such as '{ids.iloc[0]}') is in {site_spec.path}. "
                 "A matrix has one row a site and one column a species; `id` names each file's column of sites."
             )
         surveyed.update(ids)
-        for name in set(table.header) - {site_column(table), *table.unnamed}:
-            found.setdefault(key(name), []).append((table, rows))
+        for name in set(table.header) - {site_column(table, spec.id), *table.unnamed}:
+            found.setdefault(name, []).append((table, rows))
     used = located.ids.isin(surveyed)
     renumbered = used.cumsum() - 1
 
@@ -106,26 +99,23 @@ def _presence(table: Table, name: str) -> np.ndarray:
     return table.lines.isin(marks.index[marks.isin(PRESENT)])
 
 
-def _from_points(spec: dict[str, Any], site_spec: dict[str, Any], layer: Layer) -> Occurrences:
-    table = coordinate_table(spec, also=("occurrenceStatus",))
-    names = table.text(table.species_column())
-    if table.has("occurrenceStatus"):
-        names = names.mask(table.text("occurrenceStatus").str.casefold() == "absent")
-    points = coordinates(table, layer).assign(name=names).dropna()
+def _from_points(spec: Points, site_spec: SiteSpec, layer: Layer, species: Sequence[str]) -> Occurrences:
+    points, counts = read_records(spec, layer, species)
     longitude, latitude = points["longitude"].to_numpy(), points["latitude"].to_numpy()
-    counts = {"Records without a species or coordinates, or of absence": len(table.lines) - len(points)}
-
-    if "path" in site_spec:
-        sites, counts["Sites without coordinates"] = read_sites(site_spec, layer)
+    if site_spec.path:
         from phylolearn.geo.sphere import SiteIndex
 
+        sites, counts["Sites without coordinates"] = read_sites(site_spec, layer)
         index = SiteIndex(sites.longitude, sites.latitude)
         site = index.nearest(longitude, latitude, index.spacing)
-    elif "spacing_km" in site_spec:
-        grid = Grid(site_spec["spacing_km"])
+    elif site_spec.spacing_km:
+        grid = Grid(site_spec.spacing_km)
         cells, site = np.unique(grid.cells(longitude, latitude), return_inverse=True)
-        sites = grid.centres(cells)
+        centres = grid.centres(cells)
+        *places, counts["Sites given an adjoining cell's climate"] = layer.ashore(centres.longitude, centres.latitude)
+        sites = Sites(places[0], places[1])
     else:
+        longitude, latitude, counts["Records given an adjoining cell's climate"] = layer.ashore(longitude, latitude)
         with layer.file.open() as dataset:
             cells = Sampler(longitude, latitude).cells(dataset)
         by_place = np.lexsort((latitude, longitude))  # so that the order of the records does not matter
@@ -133,7 +123,5 @@ def _from_points(spec: dict[str, Any], site_spec: dict[str, Any], layer: Layer) 
         sites = Sites(longitude[by_place[first]], latitude[by_place[first]])
         site = np.where(cells < 0, -1, np.searchsorted(distinct, cells))
     counts["Records far from any site"] = int((site < 0).sum())
-    codes, spellings = pd.factorize(points["name"])
-    groups = pd.Series(site).groupby(np.array([key(name) for name in spellings])[codes])
-    found = {str(name): np.unique(rows[rows >= 0]) for name, rows in groups}
+    found = {str(name): np.unique(rows[rows >= 0]) for name, rows in pd.Series(site).groupby(points["name"].to_numpy())}
     return Occurrences(sites, found, found.__getitem__, counts)

@@ -1,10 +1,11 @@
 """Find rasters in files, folders and zip archives, and read them at sites, by window."""
 
+import re
 import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
@@ -17,8 +18,10 @@ from rasterio.windows import Window
 
 from phylolearn.arrays import Floats, Ints
 from phylolearn.errors import InputError
+from phylolearn.geo.specs import Rasters
 
 SUFFIXES = (".tif", ".tiff", ".bil", ".asc", ".img", ".grd", ".flt", ".nc", ".vrt")
+SIDECARS = (".xml", ".hdr", ".prj", ".tfw", ".gri", ".ovr", ".msk")
 CELLS_AT_ONCE = 4_000_000
 LONGITUDE_LATITUDE = "EPSG:4326"
 
@@ -41,9 +44,9 @@ class RasterFile:
                 raise InputError(f"Cannot read the raster {self.address}: {error.__cause__ or error}") from None
 
 
-def raster_files(spec: dict[str, Any]) -> list[RasterFile]:
+def raster_files(spec: Rasters) -> list[RasterFile]:
     """One raster, or those in a folder or a zip archive that match `members`."""
-    path = Path(spec["path"])
+    path = Path(spec.path)
     if path.is_dir():
         names = [file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file()]
         prefix = f"{path}/"
@@ -59,12 +62,28 @@ def raster_files(spec: dict[str, Any]) -> list[RasterFile]:
     files = []
     for name in sorted(names):
         member = PurePosixPath(name)
-        if member.suffix.lower() in SUFFIXES and member.name[0] != "." and fnmatchcase(name, spec.get("members", "*")):
+        if member.suffix.lower() in SUFFIXES and member.name[0] != "." and fnmatchcase(name, spec.members or "*"):
             alone = member.suffix.lower() in (".tif", ".tiff") and stems[member.name.split(".")[0]] == 1
             files.append(RasterFile(prefix + name, member.stem, alone))
     if not files:
-        raise InputError(f"{path} holds no raster that matches '{spec.get('members', '*')}'.")
+        raise InputError(f"{path} holds no raster that matches '{spec.members or '*'}'.")
     return files
+
+
+def files_behind(address: str) -> set[str]:
+    """The files on disk that a raster is read from: itself, its headers, and all that a VRT points to."""
+    seen: set[str] = set()
+    pending = [address]
+    while pending:
+        if (name := pending.pop()) in seen:
+            continue
+        seen.add(name)
+        if not name.lower().endswith(SIDECARS):
+            with suppress(InputError), RasterFile(name, "").open() as dataset:  # the job reports one that is unreadable
+                pending += dataset.files
+    # GDAL's own addresses hold a file's: NETCDF:"file.nc":variable, and /vsizip/file.zip/member.
+    plain = (re.sub(r'^\w+:"?([^"]+)"?:[^:]*$|^/vsi\w+/(.+?\.(?:zip|gz|tar))(?:/.*)?$', r"\1\2", name) for name in seen)
+    return {name for name in plain if Path(name).is_file()}
 
 
 def projection(dataset: Any) -> Any:
@@ -82,7 +101,7 @@ def project(source: Any, target: Any, x: Floats, y: Floats) -> tuple[Floats, Flo
     try:
         new_x, new_y = transform(source, target, x, y)
         return np.array(new_x), np.array(new_y)
-    except rasterio._err.CPLE_BaseError:  # one point outside the projection's domain fails them all
+    except Exception:  # rasterio has no public class for this: one point outside the projection fails them all
         if len(x) == 1:
             return np.full(1, np.inf), np.full(1, np.inf)
         half = len(x) // 2
@@ -133,7 +152,7 @@ class Sampler:
         return self._windows
 
     def read(self, dataset: Any, band: int = 1) -> Floats:
-        """The stored value at each place; nan for no data."""
+        """The stored value at each place; nan where the raster says that it has none."""
         values = np.full(len(self.longitude), np.nan)
         flags = set(dataset.mask_flag_enums[band - 1])
         masked = not flags & {rasterio.enums.MaskFlags.nodata, rasterio.enums.MaskFlags.all_valid}
@@ -141,7 +160,6 @@ class Sampler:
             found = dataset.read(band, window=window).ravel()[positions]
             with np.errstate(over="ignore"):
                 valid = (found != dataset.nodatavals[band - 1]) if dataset.nodata is not None else True
-                valid = valid & (np.abs(found) < 1e30)  # the usual fill values, declared or not
             if masked:
                 valid &= dataset.read_masks(band, window=window).ravel()[positions] > 0
             values[places] = np.where(valid, found, np.nan)

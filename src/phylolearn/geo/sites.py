@@ -1,6 +1,7 @@
 """Sites: from a table, or the cells of an equal-area grid."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from phylolearn.arrays import Floats, Ints
 from phylolearn.errors import InputError
 from phylolearn.geo.layers import Layer
 from phylolearn.geo.rasters import LONGITUDE_LATITUDE, Sampler, projection
+from phylolearn.geo.specs import Coordinates, SiteSpec
 from phylolearn.io.table import Table
 from phylolearn.text import key
 
@@ -33,18 +35,17 @@ class Sites:
         return len(self.longitude)
 
 
-def coordinate_table(spec: dict[str, Any], also: tuple[str, ...] = (), rows: int | None = None) -> Table:
-    names = (spec.get("longitude"), spec.get("latitude"), spec.get("id"), *LONGITUDE, *LATITUDE, *SITE, *also)
-    table = Table(spec, names, narrow=True, rows=rows)
-    table.column(spec.get("longitude"), LONGITUDE)
-    table.column(spec.get("latitude"), LATITUDE)
+def coordinate_table(spec: Coordinates, also: Iterable[str | None] = (), rows: int | None = None, most_rows: int = 10**9) -> Table:
+    table = Table(spec, (spec.longitude, spec.latitude, *LONGITUDE, *LATITUDE, *SITE, *also), narrow=True, rows=rows, most_rows=most_rows)
+    table.column(spec.longitude, LONGITUDE)
+    table.column(spec.latitude, LATITUDE)
     return table
 
 
-def coordinates(table: Table, layer: Layer) -> pd.DataFrame:
+def coordinates(table: Table, spec: Coordinates, layer: Layer) -> pd.DataFrame:
     """Longitude and latitude of the lines that have both, checked against their range and the climate."""
-    longitude = table.numbers(table.column(table.spec.get("longitude"), LONGITUDE))
-    latitude = table.numbers(table.column(table.spec.get("latitude"), LATITUDE))
+    longitude = table.numbers(table.column(spec.longitude, LONGITUDE))
+    latitude = table.numbers(table.column(spec.latitude, LATITUDE))
     swapped = "Longitude and latitude look swapped."
     could_swap = longitude.abs().max() <= 90 and latitude.abs().max() <= 180
     advice = swapped if could_swap else "Coordinates must be decimal degrees."
@@ -53,9 +54,9 @@ def coordinates(table: Table, layer: Layer) -> pd.DataFrame:
     places = pd.DataFrame({"longitude": longitude, "latitude": latitude}).dropna()
     if places.empty:
         raise InputError(f"{table.path} has no coordinates.")
-    if could_swap and table.spec.get("check_swap", True):
+    if could_swap and spec.check_swap:
         x, y = places.iloc[:: len(places) // 2000 + 1].to_numpy().T
-        as_given, turned = (np.isfinite(layer.read(Sampler(*pair))).mean() for pair in ((x, y), (y, x)))
+        as_given, turned = (np.isfinite(layer.stored(Sampler(*pair))[0]).mean() for pair in ((x, y), (y, x)))
         if turned > max(as_given + 0.25, 0.8):
             raise InputError(
                 f"{table.path}: {as_given:.0%} of the places have climate, but {turned:.0%} would the other way "
@@ -64,16 +65,14 @@ def coordinates(table: Table, layer: Layer) -> pd.DataFrame:
     return places
 
 
-def read_sites(spec: dict[str, Any], layer: Layer, with_ids: bool = False) -> tuple[Sites, int]:
+def read_sites(spec: SiteSpec, layer: Layer, with_ids: bool = False) -> tuple[Sites, int]:
     """The sites that have coordinates, and how many have none."""
-    table = coordinate_table(spec)
-    if len(table.lines) > MAX_SITES:
-        raise InputError(f"{table.path} is over the limit of {MAX_SITES:,} sites.")
-    places = coordinates(table, layer)
+    table = coordinate_table(spec, [spec.id], most_rows=MAX_SITES)
+    places = coordinates(table, spec, layer)
     without = len(table.lines) - len(places)
     ids = None
     if with_ids:
-        places = places.assign(id=site_ids(table)).drop_duplicates()
+        places = places.assign(id=site_ids(table, spec.id)).drop_duplicates()
         table.require(places["id"].duplicated(), "this site has other coordinates above.")
         ids = pd.Index(places["id"])
     else:
@@ -81,12 +80,12 @@ def read_sites(spec: dict[str, Any], layer: Layer, with_ids: bool = False) -> tu
     return Sites(places["longitude"].to_numpy(), places["latitude"].to_numpy(), ids), without
 
 
-def site_column(table: Table) -> str:
-    return table.column(table.spec.get("id"), (*SITE, table.header[0]))
+def site_column(table: Table, name: str | None) -> str:
+    return table.column(name, (*SITE, table.header[0]))
 
 
-def site_ids(table: Table) -> pd.Series:
-    ids = table.text(site_column(table))
+def site_ids(table: Table, name: str | None) -> pd.Series:
+    ids = table.text(site_column(table, name))
     table.require(ids.isna(), "the site has no id.")
     return ids.map(_site_key)
 
@@ -120,7 +119,7 @@ class Grid:
     def over(self, layer: Layer) -> Sites:
         """The cells within a raster's bounds."""
         with layer.file.open() as dataset:
-            west, south, east, north = transform_bounds(projection(dataset), LONGITUDE_LATITUDE, *dataset.bounds)
+            west, south, east, north = _extent(dataset)
         if not -181 <= west < east <= 181:
             west, east = -180, 180
         corners = self.cells(np.clip([west, east], -180, 180), np.clip(sorted([south, north]), -90, 90))
@@ -128,3 +127,21 @@ class Grid:
         if len(rows) * len(columns) > MAX_SITES:
             raise InputError(f"The grid is over the limit of {MAX_SITES:,} sites. Raise `spacing_km`.")
         return self.centres((rows[:, None] * self.columns + columns).ravel())
+
+
+def _extent(dataset: Any) -> tuple[float, float, float, float]:
+    """West, south, east and north. A projected world's edges may lie off the globe, so its inside is probed too."""
+    crs = projection(dataset)
+    west, south, east, north = transform_bounds(crs, LONGITUDE_LATITUDE, *dataset.bounds)
+    if crs.is_geographic:
+        return west, south, east, north
+    if not np.isfinite([west, south, east, north]).all():
+        return -180, -90, 180, 90
+    step = 3.0
+    x, y = (axis.ravel() for axis in np.meshgrid(np.arange(-178.5, 180, step), np.arange(-88.5, 90, step)))
+    missed = (Sampler(x, y).cells(dataset) >= 0) & ((x < west) | (x > east) | (y < south) | (y > north))
+    if missed.any() and west < east:
+        west, east = min(west, x[missed].min() - step), max(east, x[missed].max() + step)
+    if missed.any():
+        south, north = min(south, y[missed].min() - step), max(north, y[missed].max() + step)
+    return west, south, east, north

@@ -1,33 +1,43 @@
-"""From a CSV, TSV or xlsx file to a header and numbered rows of text."""
+"""From a CSV, TSV or xlsx file, or a zip of one table, to a header and numbered rows of text."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from phylolearn.errors import InputError
-from phylolearn.study.names import find
-from phylolearn.text import key, read_lines
+from phylolearn.io.specs import TableFile
+from phylolearn.text import find, key, read_lines, text_size
 
 Row = tuple[int, list[str]]
 SEPARATORS = "\t;,|"
 LOOK_AHEAD = 60  # rows in which the separator and the header are sought
 
 
-def read_cells(spec: dict[str, Any], expected: Collection[str]) -> tuple[str, list[str], Iterator[Row]]:
+def is_workbook(path: str | Path) -> bool:
+    return Path(path).suffix.lower() in (".xlsx", ".xlsm")
+
+
+def count_rows(spec: TableFile, width: int, most: int) -> int:
+    """The lines of a text file that is large enough to have over `most` rows, without holding them; else 0."""
+    if is_workbook(spec.path) or (text_size(spec.path) < most * width and not spec.path.endswith(".gz")):
+        return 0
+    return sum(1 for line in read_lines(spec.path, spec.encoding) if line.strip(SEPARATORS + " \n"))
+
+
+def read_cells(spec: TableFile, expected: Collection[str]) -> tuple[str, list[str], Iterator[Row]]:
     """The separator, the header, and the rows below it. The header is known by an `expected` name."""
-    path, wanted = Path(spec["path"]), set(map(key, expected))
+    path, wanted = Path(spec.path), set(map(key, expected))
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: save the table as xlsx, CSV or TSV.")
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        separator, rows = "", _sheet(path, spec.get("sheet"), wanted)
+    if is_workbook(path):
+        separator, rows = "", _sheet(path, spec.sheet, wanted)
     else:
-        lines = read_lines(path, spec.get("encoding", "utf-8"))
+        lines = read_lines(path, spec.encoding)
         head = list(islice(lines, LOOK_AHEAD))
         separator = max(SEPARATORS, key=lambda candidate: _regularity(head, candidate))
         if not _regularity(head, separator) and _regularity(head, " ", least=3):
@@ -40,16 +50,19 @@ def read_cells(spec: dict[str, Any], expected: Collection[str]) -> tuple[str, li
     at = _header_row(top, wanted)
     header = [" ".join(cell.split()) for cell in top[at][1]]
     below = top[at + 1 :]
-    if below and all(len(cells) == len(header) + 1 and cells[-1].strip() for _, cells in below):
+    if not separator:  # a sheet's rows end at their last entry
+        header += [""] * (max((len(cells) for _, cells in below), default=0) - len(header))
+    elif below and all(len(cells) == len(header) + 1 and cells[-1].strip() for _, cells in below):
         if separator == "," and not all(cells[0].isdigit() or not cells[1][:1].isdigit() for _, cells in below):
             raise InputError(f"{path}, line {below[0][0]}: more cells than the header. Decimal commas?")
         header.insert(0, "")  # R's write.table gives its row names no heading
-    return separator, header, _checked(path, header, top[at][1], chain(below, rows))
+    return separator, header, _checked(path, header, top[at][1], chain(below, rows), padded=not separator)
 
 
 def _regularity(lines: list[str], separator: str, least: int = 2) -> int:
     """How many of the lines this separator cuts into one and the same number of cells."""
-    widths = Counter(re.sub(r'"[^"]*"', "x", line).strip(" \n").count(separator) + 1 for line in lines)
+    quoted = r'"[^"\t]*"' if separator == "\t" else r'"[^"]*"'  # between tabs, a quote may stand alone
+    widths = Counter(re.sub(quoted, "x", line).strip(" \n").count(separator) + 1 for line in lines)
     return max((count for width, count in widths.items() if width >= least), default=0)
 
 
@@ -80,20 +93,36 @@ def _unquote(cell: str) -> str:
 
 
 def _sheet(path: Path, name: str | None, wanted: set[str]) -> Iterator[Row]:
+    from openpyxl import load_workbook
+
     try:
-        sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=str, na_filter=False, engine="openpyxl")
+        book = load_workbook(path, read_only=True, data_only=True)
     except Exception as error:
         raise InputError(f"{path} is not a readable xlsx file ({error}).") from None
-    if name is None:
-        hits = {
-            title: len(wanted.intersection(map(key, sheet.head(LOOK_AHEAD).to_numpy().ravel())))
-            for title, sheet in sheets.items()
-            if not sheet.empty
-        }
-        name, *rivals = [title for title in hits if hits[title] == max(hits.values())] or list(sheets)[:1]
-        if rivals:
-            raise InputError(f"{path}: the sheets '{name}' and '{rivals[0]}' both fit. Name one with `sheet`.")
-    return enumerate(sheets[find(name, sheets, f"{path} has no sheet")].fillna("").to_numpy().tolist(), 1)
+    with closing(book):
+        sheets = {sheet.title: sheet for sheet in book.worksheets}
+        if name is None and len(sheets) > 1:
+            tops = {title: list(islice(_sheet_rows(sheet), LOOK_AHEAD)) for title, sheet in sheets.items()}
+            hits = {
+                title: len(wanted.intersection(key(cell) for _, cells in top for cell in cells))
+                for title, top in tops.items()
+                if top
+            }
+            name, *rivals = [title for title in hits if hits[title] == max(hits.values())] or list(sheets)[:1]
+            if rivals:
+                raise InputError(f"{path}: the sheets '{name}' and '{rivals[0]}' both fit. Name one with `sheet`.")
+        yield from _sheet_rows(sheets[find(name or next(iter(sheets)), sheets, f"{path} has no sheet")])
+
+
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
+    """One row at a time, so that a stray cell in the far corner costs nothing."""
+    sheet.reset_dimensions()
+    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        cells = ["" if value is None else str(value) for value in values]
+        while cells and not cells[-1].strip():
+            cells.pop()
+        if cells:
+            yield number, cells
 
 
 def _header_row(top: list[Row], wanted: set[str]) -> int:
@@ -106,13 +135,13 @@ def _header_row(top: list[Row], wanted: set[str]) -> int:
     return next(row for row in wide if filled[row] >= usual - 1)
 
 
-def _checked(path: Path, header: list[str], as_written: list[str], rows: Iterator[Row]) -> Iterator[Row]:
+def _checked(path: Path, header: list[str], as_written: list[str], rows: Iterator[Row], padded: bool) -> Iterator[Row]:
     width = len(header)
     named = max(column + 1 for column, name in enumerate(header) if name)
     for number, cells in rows:
         if len(cells) != width:
-            if 1 < len(cells) < named or any(cell.strip() for cell in cells[width:]):
+            if (1 < len(cells) < named and not padded) or any(cell.strip() for cell in cells[width:]):
                 raise InputError(f"{path}, line {number}: {len(cells)} cells, but the header has {width}.")
             cells = (cells + [""] * width)[:width]
-        if cells != as_written:  # pasted tables repeat their header
+        if cells[: len(as_written)] != as_written:  # pasted tables repeat their header
             yield number, cells

@@ -1,54 +1,68 @@
 """The one reader of users' tables."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from phylolearn.errors import InputError
+from phylolearn.errors import InputError, counted
 from phylolearn.io import numerals
-from phylolearn.io.cells import read_cells
-from phylolearn.study.names import find
-from phylolearn.text import key
+from phylolearn.io.categories import merge_spellings
+from phylolearn.io.cells import count_rows, is_workbook, read_cells
+from phylolearn.io.notes import Note
+from phylolearn.io.specs import TableFile
+from phylolearn.text import SPECIES, find, key, keys, species_names
+from phylolearn.tree.names import count_matches, forms
 
-MISSING = ("", "NA", "N/A", "#N/A", "n.a.", "NaN", "NULL", "?", "-", "–", "—", ".", "-999", "-9999")
-SPECIES = ("species", "taxon", "binomial", "scientific name", "scientificName", "species name", "tip", "name")
+DASHES = ("-", "–", "—", "−")
+MISSING = ("NA", "N/A", "#N/A", "n.a.", "NaN", "NULL", "?", ".", *DASHES, -999, -9999, -99999, -999.9, -32768)
 MAX_CELLS = 50_000_000
-_TRAILING_ZEROS = re.compile(r"(?<=\d)[.,]0+$")
 
 
 class Table:
     """A table as text, indexed by line. Columns are found whatever their case, and typed when asked for.
 
     `expected` names mark the header. With `narrow` no other column is kept; `rows` reads only so many.
+    `notes` collects what was assumed in the columns that were asked for.
     """
 
     def __init__(
-        self, spec: dict[str, Any], expected: Iterable[Any] = (), narrow: bool = False, rows: int | None = None
+        self, spec: TableFile, expected: Iterable[str | None] = (), narrow: bool = False, rows: int | None = None, most_rows: int = 10**9
     ) -> None:
-        self.path, self.spec = spec["path"], spec
-        wanted = {key(name) for name in (*expected, spec.get("species"), *SPECIES) if name}
-        self._missing = {str(text).casefold() for text in ("", *spec.get("na", MISSING))}
+        self.path, self.name, self.spec = spec.path, Path(spec.path).name, spec
+        self.notes: list[Note] = []
+        self._species: list[str] = getattr(spec, "species", None) or []
+        wanted = {key(name) for name in (*expected, *self._species, *SPECIES, "genus") if name}
         self._separator, header, body = read_cells(spec, wanted)
         self.header = [name or f"column {number}" for number, name in enumerate(header, 1)]
         self.unnamed = [name for name, written in zip(self.header, header, strict=True) if not written]
-        kept = [at for at, name in enumerate(self.header) if not narrow or key(name) in wanted or at < 2]
+        kept = [at for at, name in enumerate(self.header) if not narrow or key(name) in wanted or at < 3]
+        most = min(MAX_CELLS // len(kept), most_rows)
+        limit = f"{most_rows:,} rows" if most == most_rows else f"{MAX_CELLS:,} cells"
+        too_large = InputError(f"{self.path} is over the limit of {limit}.")
+        if rows is None and count_rows(spec, len(header), most) > most + 60:
+            raise too_large
         lines, cells = [], []
-        for line, row in islice(body, rows):
+        for line, row in islice(body, rows or most + 1):
             lines.append(line)
             cells.append([row[at] for at in kept] if narrow else row)
-            if len(lines) * len(kept) > MAX_CELLS:
-                raise InputError(f"{self.path} is over the limit of {MAX_CELLS:,} cells.")
+        if len(lines) > most:
+            raise too_large
         if not lines:
             raise InputError(f"{self.path} has no rows below its header.")
         self.lines = pd.Index(lines, name="line")
         self._cells = np.array(cells, dtype=object)
+        self._kept = [self.header[at] for at in kept]
         self._places: dict[str, list[int]] = {}
-        for place, at in enumerate(kept):
-            self._places.setdefault(key(self.header[at]), []).append(place)
+        for place, name in enumerate(self._kept):
+            self._places.setdefault(key(name), []).append(place)
+
+        codes = [str(code) for code in (MISSING if spec.na is None else spec.na)]
+        self._missing_texts = {"", *(code.casefold() for code in codes)}
+        self._missing_numbers = {numerals.parse(code, numerals.evident_mark([code]) or ".") for code in codes} - {None}
 
     def has(self, name: str) -> bool:
         return key(name) in self._places
@@ -61,49 +75,66 @@ class Table:
             raise InputError(f"{self.path} has one column. Separate cells by commas, semicolons or tabs.")
         return find(chosen, self.header, f"{self.path} has no column")
 
-    def _distinct(self, name: str) -> tuple[np.ndarray, list[str | None]]:
-        """Each row's place among the column's distinct texts, of which the missing ones are None."""
+    def _distinct(self, name: str) -> tuple[np.ndarray, list[str]]:
+        """Each row's place among the column's distinct texts."""
         places = self._places[key(name if self.has(name) else self.column(name))]
+        places = [place for place in places if self._kept[place] == name] or places
         if len(places) > 1:
             raise InputError(f"{self.path} has {len(places)} columns named '{name}'.")
         codes, texts = pd.factorize(self._cells[:, places[0]])
-        tidy = (" ".join(text.replace("\u200b", "").split()) for text in texts)
-        return codes, [None if self._is_missing(text) else text for text in tidy]
+        return codes, [" ".join(text.replace("\u200b", "").split()) for text in texts]
 
-    def _is_missing(self, text: str) -> bool:
-        return (_TRAILING_ZEROS.sub("", text) if text[-1:] == "0" else text.casefold()) in self._missing
-
-    def text(self, name: str) -> pd.Series:
+    def _present(self, name: str) -> tuple[np.ndarray, list[str | None]]:
+        """The same, with None for those that mean missing. Beside a plus, a minus is a value."""
         codes, texts = self._distinct(name)
+        missing = self._missing_texts
+        if self.spec.na is None and {"+", "++"} & set(texts):
+            missing = missing - set(DASHES)
+            texts = ["-" if text in DASHES else text for text in texts]
+        return codes, [None if text.casefold() in missing else text for text in texts]
+
+    def _series(self, name: str, codes: np.ndarray, texts: Sequence[str | None]) -> pd.Series:
         return pd.Series(np.array(texts, dtype=object)[codes], self.lines, dtype="str", name=name)
 
+    def text(self, name: str) -> pd.Series:
+        codes, texts = self._present(name)
+        return self._series(name, codes, [None if text is None or self._is_code(text) else text for text in texts])
+
+    def _is_code(self, text: str) -> bool:
+        return text[-1].isdigit() and any(numerals.parse(text, mark) in self._missing_numbers for mark in ".,")
+
     def is_text(self, name: str) -> bool:
-        """Whether most entries do not start like a number; or none is one, and they do not share a unit."""
-        codes, texts = self._distinct(name)
+        """Whether most entries do not start like a number; or they are a few labels, such as 1st and 2nd."""
+        codes, texts = self._present(name)
         votes = np.array([0 if t is None else -1 if re.match(r"\W{0,3}\d", t) else 1 for t in texts])
         if votes[codes].sum() > 0:
             return True
-        units = set()
-        for text in filter(None, texts):
-            if numerals.is_numeral(text):
-                return False
-            units.add(re.sub(r"[-\d.,\s]", "", text))
-        return len(units) > 1
+        present = [text for text in texts if text]
+        if any(map(numerals.is_numeral, present)):
+            return False
+        units = {re.sub(r"[-\d.,\s]", "", text) for text in present}
+        measured = len(present) > 2 and all(re.fullmatch(r"[-\d.,]+ ?(?!st|nd|rd|th)[^\W\d]+", t) for t in present)
+        few = len(present) <= max(np.count_nonzero(votes[codes]) / (4 if measured else 2), 2)
+        return len(units) > 1 and few
 
     def numbers(self, name: str) -> pd.Series:
-        codes, texts = self._distinct(name)
-        mark = self.spec.get("decimal") or numerals.evident_mark(filter(None, texts))
-        mark = mark or self._guess_mark(name, codes, texts)
+        codes, texts = self._present(name)
+        mark = self.spec.decimal or numerals.evident_mark(filter(None, texts)) or self._guess_mark(name, codes, texts)
         values = [np.nan if text is None else numerals.parse(text, mark) for text in texts]
         for code, value in enumerate(values):
             if value is None or abs(value) == np.inf:
-                hint = (
-                    ""
-                    if any(text and value is not None for text, value in zip(texts, values, strict=True))
-                    else ". If the column holds categories, give its `reference`"
-                )
+                some = any(text and value is not None for text, value in zip(texts, values, strict=True))
+                hint = "" if some else ". Remove any units; or, if the column holds categories, give its `reference`"
                 raise self._fault(name, codes, code, f"'{texts[code]}' is not a number like 12{mark}5{hint}")
-        return pd.Series(np.array(values, dtype=float)[codes], self.lines, name=name)
+        numbers = np.array(values, dtype=float)
+        coded = np.isin(numbers, list(self._missing_numbers))
+        for code in np.flatnonzero(coded):
+            self._note(name, f"{counted((codes == code).sum(), 'cell')} missing", f"{texts[code]} is a code for that")
+        numbers[coded] = np.nan
+        if self.spec.na is None and (code := numerals.suspect_code(numbers, codes)) is not None:
+            fault = f"{texts[code]} looks like a code for a missing value. If it is, give `na: [NA, {numbers[code]:g}]`"
+            raise self._fault(name, codes, code, f"{fault} for this file; if it is a value, `na: [NA]`")
+        return pd.Series(numbers[codes], self.lines, name=name)
 
     def _guess_mark(self, name: str, codes: np.ndarray, texts: list[str | None]) -> str:
         """The mark for a column that does not show it: 1.234 and 1,234 can each be read in two ways."""
@@ -112,12 +143,21 @@ class Table:
             return "."
         text = texts[unclear[0]] or ""
         written = "." if "." in text else ","
-        usual = "," if self._separator == ";" else "."
         elsewhere = numerals.evident_mark(cell.strip() for cell in self._cells[:10_000].ravel())
-        if written == (elsewhere or usual) or (written == "." and self._separator in ("", ",")):
-            return written
+        marked = [texts[code] or "" for code in unclear]
+        whole = [text for text in texts if text and text.isdigit() and not self._is_code(text)]
+        typed = is_workbook(self.path)
+        if not numerals.look_like_thousands(marked, whole, vouched=typed or elsewhere == written):
+            usual = "," if self._separator == ";" else "."
+            if written == (elsewhere or usual) or (written == "." and (typed or self._separator == ",")):
+                if not typed and elsewhere != written:
+                    self._note(name, f"'{written}' is the decimal mark", f"{text} has three decimals; else give `decimal`")
+                return written
         fault = f'\'{text}\' may hold decimals or thousands. Give `decimal: "."` or `decimal: ","` for this file'
         raise self._fault(name, codes, unclear[0], fault)
+
+    def _note(self, name: str, outcome: str, reason: str) -> None:
+        self.notes.append(Note("value", f"{name} in {self.name}", outcome, reason))
 
     def _fault(self, name: str, codes: np.ndarray, code: int, fault: str) -> InputError:
         return InputError(f"{self.path}, line {self.lines[np.argmax(codes == code)]}, column {name}: {fault}.")
@@ -131,24 +171,59 @@ class Table:
         if all(map(numerals.is_numeral, text.dropna().unique())):
             return self.numbers(name).map("{:.12g}".format, na_action="ignore").astype("str")
         spellings = text.value_counts().sort_index().sort_values(kind="stable").index
-        return text.map(key, na_action="ignore").map({key(spelling): spelling for spelling in spellings}).astype("str")
+        codes, written = self._distinct(name)
+        if self.spec.na is None and "NA" in written and all(re.fullmatch("[A-Z]{2}", each) for each in spellings):
+            fault = "NA may be missing, or a code like the others. Give `na: [NA]` or `na: []` for this file"
+            raise self._fault(name, codes, written.index("NA"), fault)
+        try:
+            merged = merge_spellings(spellings, self.spec.letter_case)
+        except InputError as error:
+            raise InputError(f"{self.path}, column {name}: {error}.") from None
+        for spelling, usual in merged.items():
+            if spelling != usual:
+                self._note(name, f"'{spelling}' read as '{usual}'", "they differ only in case or punctuation")
+        return text.map(merged).astype("str")
 
-    def species_column(self) -> str:
-        """The column that the study names, else one with a usual heading, else the first that holds text."""
-        if "species" in self.spec or any(map(self.has, SPECIES)):
-            return self.column(self.spec.get("species"), SPECIES)
-        return next((name for name in self.header if self.has(name) and self.is_text(name)), self.header[0])
+    def species(self, known: Sequence[str] = ()) -> tuple[list[str], pd.Series]:
+        """The column or columns of names, and each row's name.
+
+        Unless the study says, they are those that match most of the `known` names. A usual heading wins a tie.
+        """
+        if self._species:
+            chosen = [self.column(name) for name in self._species]
+            return chosen, self.joined(chosen)
+        single = [name for name in self._kept if self._kept.count(name) == 1]
+        usual = [name for heading in SPECIES for name in single if key(name) == key(heading)]
+        genus = [name for name in single if key(name) == "genus"]
+        epithets = [name for name in single if key(name) in ("species", "epithet", "specific epithet", "sp")]
+        options = [[name] for name in dict.fromkeys([*usual, *filter(self.is_text, single), *single[:1]])]
+        options += [[first, second] for first in genus for second in epithets]
+        best, most, wanted = options[0] if options else [self.header[0]], 0, forms(known)
+        for option in options if known else []:
+            names = self.joined(option).dropna().unique()
+            if len(names) > most and (count := count_matches(names, wanted)) > most:
+                best, most = option, count
+        return best, self.joined(best)
+
+    def joined(self, columns: list[str]) -> pd.Series:
+        """Names that are spread over several columns."""
+        names = self.text(columns[0])
+        for column in columns[1:]:
+            names = names + " " + self.text(column)
+        return names
 
     def require(self, bad: pd.Series, fault: str) -> None:
         """Stop at the first line that is bad."""
         if bad.any():
             raise InputError(f"{self.path}, line {bad.idxmax()}: {fault}")
 
-    def by_species(self, values: pd.DataFrame) -> pd.DataFrame:
-        """The rows that have any value, indexed by the species' key. A species may repeat only exactly."""
-        names = self.text(self.species_column())
-        rows = values.set_index(names.map(key, na_action="ignore").rename("key"), append=True)
-        rows = rows[names.notna().to_numpy()].dropna(how="all").reset_index("key").drop_duplicates()
-        repeated = rows["key"].duplicated()
+    def by_species(self, values: pd.DataFrame, known: Sequence[str]) -> pd.DataFrame:
+        """The rows that have any value, indexed by species. Of the `known` ones, none may have two different rows."""
+        names = self.species(known)[1]
+        rows = values[names.notna()].dropna(how="all")
+        spelt = pd.Series(keys(names[rows.index].tolist()), rows.index, dtype="str")
+        spelt = spelt[~pd.concat([spelt, rows], axis=1).duplicated()]
+        repeated = spelt.duplicated() & spelt.isin(forms(known))
         self.require(repeated, f"{names[repeated.idxmax()] if repeated.any() else ''} has other values above.")
-        return rows.set_index("key")
+        lines = spelt.index[~spelt.duplicated(keep=False)]
+        return rows.loc[lines].set_axis(species_names(names[lines]))

@@ -1,13 +1,12 @@
-"""YAML files, checked against a schema, with errors that name the key."""
+"""YAML as people mean it."""
 
 import re
 from pathlib import Path
 from typing import Any
 
-import jsonschema
 import yaml
 
-from phylolearn.errors import InputError, unknown
+from phylolearn.errors import InputError
 from phylolearn.text import read_text
 
 
@@ -39,22 +38,3 @@ def read_yaml(path: str | Path) -> Any:
         raise InputError(
             f"{path}{f', line {mark.line + 1}' if mark else ''}: {getattr(error, 'problem', error)}."
         ) from None
-
-
-def validate(settings: Any, schema: dict[str, Any], where: object) -> None:
-    """Stop at the first fault. A misspelt key comes first, since it also leaves a key missing."""
-    errors = jsonschema.Draft202012Validator(schema).iter_errors(settings)
-    error = min(errors, key=lambda error: error.validator != "additionalProperties", default=None)
-    if error is None:
-        return
-    place = f"{where}: " + (f"in `{'.'.join(map(str, error.absolute_path))}`, " if error.absolute_path else "")
-    if error.validator == "additionalProperties":
-        known = error.schema["properties"]
-        raise unknown(f"{place}unknown key", next(key for key in error.instance if key not in known), known)
-    if error.validator == "enum":
-        raise unknown(f"{place}unknown value", error.instance, error.validator_value)
-    if error.validator in ("maxItems", "maxProperties"):
-        raise InputError(f"{place}there are more entries than the limit of {error.validator_value}.")
-    if error.validator in ("type", "pattern", "anyOf") and "description" in error.schema:
-        raise InputError(f"{place}{error.instance!r:.60} does not fit. Expected: {error.schema['description']}")
-    raise InputError(f"{place}{error.message}.")

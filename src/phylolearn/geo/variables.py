@@ -1,0 +1,62 @@
+"""What a climate variable's name means, and which values it can have."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from phylolearn.arrays import Floats
+from phylolearn.errors import InputError
+
+MONTHLY = r"(.*[_ .])?(t(min|max|mean|avg)|tas(min|max)?)([_ .]?\d+([_ .].*)?|[_ .](\d.*|ann(ual)?))?"
+TEMPERATURE = re.compile(rf"bio([124-9]|1[01])|{MONTHLY}", re.IGNORECASE)
+PRECIPITATION = re.compile(r"bio(1[2-46-9])|(.*[_ .])?(prec|ppt)[_ .]?\d*(_\d+)?", re.IGNORECASE)
+# The most that any place has, with room for warming.
+HIGHEST = {"bio1": 45, "bio2": 35, "bio4": 3500, "bio6": 45, "bio7": 90, "bio11": 45, "bio12": 20_000}
+# In each pair, the first cannot be above the second.
+ORDERED = [
+    *[("bio13", "bio12"), ("bio14", "bio13"), ("bio14", "bio12"), ("bio16", "bio12"), ("bio17", "bio16")],
+    *[("bio13", "bio16"), ("bio14", "bio17"), ("bio17", "bio12"), ("bio18", "bio12"), ("bio19", "bio12")],
+    *[("bio6", "bio1"), ("bio1", "bio5"), ("bio6", "bio5"), ("bio11", "bio1"), ("bio1", "bio10"), ("bio2", "bio7")],
+    *[("bio11", "bio10"), ("bio6", "bio11"), ("bio10", "bio5")],
+]
+
+
+def variable_name(text: str, bands: int = 1) -> str:
+    """bio1 for wc2.1_10m_bio_1, wc2.0_bio_10m_01, CHELSA_bio10_1, BIO01 and the like; otherwise the text itself."""
+    plain = re.sub(r"(?<![a-z\d.])\d+([.-]\d+)?_?(m|s|km|min|sec|arcmin|arcsec)(?![a-z])_?", "", text.lower())  # 10m
+    if match := re.search(r"chelsa_bio10_(\d\d?)(?![\d-])", plain):  # CHELSA's 10 is its factor
+        return f"bio{int(match[1])}"
+    if bands == 19 and (match := re.fullmatch(r"(?:wc2(?:\.\d)?|wc2\.\d_bioc_.*)_(\d\d?)", plain)):  # WorldClim's futures
+        return f"bio{int(match[1])}"
+    numbers = {int(number) for number in re.findall(r"(?<![a-z])bio_?(\d\d?)(?!\d)", plain)}
+    return f"bio{numbers.pop()}" if len(numbers) == 1 else text
+
+
+def is_doubtful(text: str) -> bool:
+    """Whether a lone file's name is bio10 in a numbered tile, or CHELSA's form of another variable."""
+    return re.search(r"(?<!chelsa_)bio10_(0?\d|1\d)$", text.lower()) is not None
+
+
+def check_names(values: Mapping[str, Floats]) -> None:
+    """Bioclimatic variables that contradict each other are not what they are named."""
+    for low, high in ORDERED:
+        if low in values and high in values:
+            both = np.isfinite(values[low]) & np.isfinite(values[high])
+            wrong = values[low][both] > values[high][both] + 0.05 * np.abs(values[high][both]) + 1
+            if wrong.any() and wrong.mean() > 0.1:
+                raise InputError(
+                    f"These layers cannot be what they are named: {low} is above {high} at {wrong.mean():.0%} of the "
+                    "sites. Bands stacked in alphabetical order run bio1, bio10, bio11, ...: give the true names with "
+                    "`name` under `climate`. If the names are right, the two are in different units: give a `scale`."
+                )
+
+
+def unit_fault(name: str, values: Floats) -> str:
+    """Why these cannot be the variable's values in degrees Celsius or millimetres, if they cannot."""
+    low, high = np.nanmin(values), np.nanmax(values)
+    if TEMPERATURE.fullmatch(name) and (high > HIGHEST.get(name, 60) or low < -90):
+        return f"reaches {low if low < -90 else high:g}, which is not in degrees Celsius"
+    if PRECIPITATION.fullmatch(name) and (low < -1 or high > HIGHEST["bio12"]):
+        return f"reaches {low if low < -1 else high:g}, which is no rainfall in millimetres"
+    return ""
