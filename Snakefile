@@ -7,25 +7,22 @@ configfile: f"{workflow.basedir}/config/config.yaml"
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/fan_out.smk"
 include: "workflow/rules/sources.smk"
 include: "workflow/rules/data.smk"
-include: "workflow/rules/models.smk"
-include: "workflow/rules/evaluation.smk"
-include: "workflow/rules/outputs.smk"
+include: "workflow/rules/analyses.smk"
 include: "workflow/rules/report.smk"
 
 
 rule all:
     default_target: True
     input:
-        expand(rules.build_report.output, study=PROJECT.default),
+        f"results/{PLAN.default}/report.html",
 
 
-for study_name in PROJECT.built_in:
+for study in PLAN.built_in:
 
     rule:
         name:
-            study_name
+            study
         input:
-            expand(rules.build_report.output, study=study_name),
+            f"results/{study}/report.html",

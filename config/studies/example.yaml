@@ -5,6 +5,7 @@ traits: {source: example_traits, columns: [crown_height, ridges, diet]}
 taxonomy: {source: example_taxonomy}
 mass:
   tables: [{column: mass_g}]
+  missing: phylogenetic
 sites: {source: example_sites}
 occurrences:
   ranges: {source: example_ranges}

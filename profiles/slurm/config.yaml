@@ -8,3 +8,4 @@ latency-wait: 60
 rerun-incomplete: true
 show-failed-logs: true
 slurm-status-command: squeue # works without Slurm's accounting
+rerun-triggers: [mtime] # each step's settings file follows all else

@@ -2,13 +2,13 @@
 
 import os
 import sys
-from importlib.metadata import version
 
-from phylolearn.study.dependencies import ROOT
+from phylolearn import __version__
+from phylolearn.study.fingerprint import ROOT
 
 USAGE = """\
 phylolearn example                     a simulated study that needs no download
-phylolearn thesis                      the thesis study; also: mammals
+phylolearn thesis                      the thesis study; also: mammals, bite_force
 phylolearn thesis --config mirror=DIR  take source files from DIR before trying the network
 phylolearn --config study=FILE         your own study
 
@@ -19,6 +19,6 @@ Results go to results/STUDY/; start with report.html. Other arguments are Snakem
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments in (["-h"], ["--help"], ["--version"]):
-        print(version("phylolearn") if arguments == ["--version"] else USAGE)
+        print(__version__ if arguments == ["--version"] else USAGE)
         return
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile"), *arguments])

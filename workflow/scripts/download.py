@@ -1,8 +1,7 @@
 from phylolearn.io.download import fetch
-from phylolearn.io.job import job
+from phylolearn.study.job import logged
 from phylolearn.study.project import read_sources
 
-with job(snakemake):
-    sources = read_sources(snakemake.config)
-    source = {source["file"]: source for source in sources.values()}[snakemake.wildcards.file]
-    fetch(source, snakemake.output[0], snakemake.config["mirror"])
+with logged(snakemake):
+    sources = {source.file: source for source in read_sources(snakemake.config["sources"]).values()}
+    fetch(sources[snakemake.wildcards.file], snakemake.output[0], snakemake.config["mirror"])

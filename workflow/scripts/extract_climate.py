@@ -1,11 +1,6 @@
-from phylolearn.geo.climate import species_climate
-from phylolearn.io.job import job
-from phylolearn.io.results import read_result, write_result
+from phylolearn.io.store import store
+from phylolearn.study.candidates import extract_climate
+from phylolearn.study.job import job
 
-with job(snakemake):
-    candidates = read_result(snakemake.input.candidates, "species")
-    climate, counts = species_climate(
-        snakemake.params.study, candidates.index[candidates["reason"].isna()], snakemake.output.presence
-    )
-    write_result(climate, snakemake.output.climate)
-    write_result(counts, snakemake.output.counts)
+with job(snakemake) as step:
+    store(snakemake.output[0], extract_climate(step.study, step.extra["named"]))

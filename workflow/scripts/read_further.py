@@ -1,12 +1,7 @@
-from phylolearn.io.job import job
-from phylolearn.io.results import read_result, write_result
+from phylolearn.io.store import store
+from phylolearn.study.dataset import Dataset
 from phylolearn.study.further import read_further
+from phylolearn.study.job import job
 
-with job(snakemake):
-    predictors = read_result(snakemake.input.predictors)["variable"].tolist()
-    taxa, terms, design = read_further(
-        snakemake.params.study, read_result(snakemake.input.species, "species"), predictors
-    )
-    write_result(taxa, snakemake.output.taxa)
-    write_result(terms, snakemake.output.terms)
-    write_result(design, snakemake.output.design)
+with job(snakemake) as step:
+    store(snakemake.output[0], read_further(step.study, Dataset.load(snakemake.input.dataset)))

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from phylolearn.io.job import job
 from phylolearn.study.example import write_example
+from phylolearn.study.job import logged
 
-with job(snakemake):
+with logged(snakemake):
     write_example(Path(snakemake.output[0]).parent)

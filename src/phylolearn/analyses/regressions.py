@@ -1,65 +1,76 @@
-"""Ordinary beside phylogenetic regression: for the targets, and as a screen of many responses."""
+"""Each target on all predictors: ordinary beside phylogenetic regression."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Iterator
 
-import numpy as np
-import pandas as pd
-from scipy.stats import false_discovery_control
+from phylolearn.analyses.declaration import Analysis, Figure, Inputs, Output, Table, joined, labelled, slug
+from phylolearn.analyses.fit_tables import SHOWN, effect_tables, glossary, target_fit
+from phylolearn.io.store import Tables
+from phylolearn.study.settings import Study
 
-from phylolearn.analyses.analysis import Data, stacked
-from phylolearn.covariance.evolution import MODELS
-from phylolearn.learn.pgls import PGLS
-from phylolearn.stats.pooling import pool
-from phylolearn.stats.signal import phylogenetic_signal
-from phylolearn.tree.tree import Tree
-
-
-def regressor(tree: Tree, model: str) -> PGLS:
-    return PGLS(None) if model == "ordinary" else PGLS(tree, model)
-
-
-def regress(
-    trees: Sequence[Tree], X: pd.DataFrame, Y: pd.DataFrame, models: Sequence[str], intervals: bool = True
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Coefficients pooled over the trees, and each fit's statistics as their mean over the trees."""
-    coefficients, statistics = {}, []
-    for target in Y:
-        for model in ("ordinary", *models):
-            summaries, rows = [], []
-            for tree in trees[:1] if model == "ordinary" else trees:
-                fit = regressor(tree, model).fit(X, Y[target])
-                summaries.append(fit.summary())
-                rows.append(_statistics(fit, intervals))
-            coefficients[target, model] = pool(summaries, fit.df_residual_)
-            means = {name: np.mean([row[name] for row in rows]) for name in rows[0]}
-            statistics.append({"target": target, "model": model, "n_species": len(X), "n_trees": len(rows)} | means)
-    table = stacked(coefficients, "target", "model")
-    fits = pd.DataFrame(statistics)
-    fits["on_bound"] = fits["on_bound"] > 0
-    return table.assign(predictor_sd=table["term"].map(X.std())), fits
+FITTED = (
+    "The data with the fitted lines and their 95% confidence bands, or with each category's mean and its interval. "
+    "Other numbers are held at their means and other categories averaged, so lines need not pass through the points. "
+    "Dashed is ordinary regression. Species beyond 3 SD, given their relatives, are named. Up to 9 predictors are drawn."
+)
+CONTRASTS = (
+    "Differences between the levels of each category, with other numbers at their means. The p-values and 95% "
+    "intervals are adjusted for the number of pairs by Tukey's method."
+)
+SLOPES = "The slope within each group, for each number that interacts with a category, with 95% confidence intervals."
+RESIDUALS = (
+    "Each species' residual, given all other species and in standard deviations, against its prediction and against "
+    "normal quantiles. A fan or a bend suggests transforming the response."
+)
 
 
-def _statistics(fit: PGLS, intervals: bool) -> dict[str, float]:
-    row = {"parameter": np.nan if fit.parameter_ is None else fit.parameter_}
-    if intervals:
-        row["lower"], row["upper"] = (np.nan, np.nan) if fit.parameter_ is None else fit.parameter_interval()
-    return row | {
-        "on_bound": fit.parameter_on_bound_,
-        "log_likelihood": fit.log_likelihood_,
-        "aic": fit.aic_,
-        "r_squared": fit.r_squared_,
-    }
+def run(inputs: Inputs) -> Tables:
+    parts = []
+    for target in inputs.dataset.questions.targets:
+        regression = inputs.dataset.regression(target)
+        for model in ("ordinary", *inputs.study.evolution):
+            tables, fit = target_fit(regression, target, model, intervals=True)
+            if fit and model == "lambda":
+                tables |= effect_tables(fit, target=target)
+                tables["profiles"] = labelled(fit.profile(201).to_frame(), target=target)
+            parts.append(tables)
+        parts.append({"glossary": glossary(regression.terms)})
+    return joined(parts)
 
 
-def screen(trees: Sequence[Tree], X: pd.DataFrame, Y: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Every slope under every model, with Benjamini-Hochberg q-values within each model; and the fits."""
-    coefficients, fits = regress(trees, X, Y, list(MODELS), intervals=False)
-    slopes = coefficients.dropna(subset="predictor_sd").drop(columns="predictor_sd")
-    return slopes.assign(q_value=slopes.groupby("model")["p_value"].transform(false_discovery_control)), fits
+def outputs(study: Study) -> Iterator[Output]:
+    for target in study.targets:
+        caption = f"Lambda regression. {FITTED}"
+        yield Figure(f"fitted_{slug(target)}", f"The fit of {target}", caption, ("points", "lines"), "fitted", {"target": target})
+    yield Figure(
+        "coefficients",
+        "Coefficients",
+        "Each target on all predictors together, with 95% confidence intervals, in the target's units: per standard "
+        "deviation of a number, for a level against its reference, and per unit of an interaction. The table gives all "
+        "per unit.",
+    )
+    yield Table(
+        "coefficients",
+        "Coefficients",
+        "Coefficients per unit of each predictor, with 95% confidence intervals and p-values that are not adjusted for "
+        "many tests. A level is compared with its reference. Several trees are pooled by Rubin's rules.",
+        {"model": "Model", "term": "Term", **SHOWN, "n_species": "n"},
+    )
+    yield Table(
+        "fits",
+        "Fits",
+        "Each regression's parameter with its 95% profile interval, AIC, and R-squared against the intercept alone under "
+        "the same covariance. With several trees these are means, the interval spans those of 95% of the trees, and a "
+        "bound is flagged if any tree reaches it.",
+        {"model": "Model", "n_species": "n", "parameter": "Parameter", "lower": "Lower", "upper": "Upper"}
+        | {"on_bound": "On a bound", "aic": "AIC", "r_squared": "R²", "note": "Note"},
+    )
+    columns = {"category": "Category", "contrast": "Contrast", **SHOWN, "n_species": "n"}
+    yield Table("contrasts", "Contrasts", f"Lambda regression. {CONTRASTS}", columns)
+    columns = {"term": "Term", "category": "Category", "level": "Level", **SHOWN, "n_species": "n"}
+    yield Table("slopes", "Slopes by group", f"Lambda regression. {SLOPES}", columns)
+    caption = "The profile likelihood of lambda in each regression. Values above the dashed line form its 95% interval."
+    yield Figure("lambda_profile", "Likelihood of lambda", caption, ("profiles",))
+    yield Figure("residuals", "Residual checks", f"Lambda regression. {RESIDUALS}")
 
 
-def signals(data: Data, seed: int) -> pd.DataFrame:
-    variables = data.Y.join(data.X)
-    rows = [asdict(phylogenetic_signal(data.tree, variables[name], random_state=seed)) for name in variables]
-    return pd.DataFrame(rows, pd.Index(variables.columns, name="variable")).rename(columns={"lambda_": "lambda"})
+ANALYSIS = Analysis("regress", 20, "The targets' regressions", lambda study: study.targets, run, outputs, keys=("evolution",))

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from phylolearn.analyses.analysis import stacked
 from phylolearn.covariance.design import Design
 from phylolearn.learn.pgls import PGLS
 from phylolearn.tree.graft import attachment_node, graft
@@ -54,15 +53,13 @@ def _predict(
 
 
 def predict_further(
-    tree: Tree, taxa: pd.DataFrame, X: pd.DataFrame, Y: pd.DataFrame, further: pd.DataFrame, new: pd.DataFrame
+    tree: Tree, taxa: pd.DataFrame, X: pd.DataFrame, Y: pd.DataFrame, further: pd.DataFrame, new: pd.DataFrame, lacking: list[str]
 ) -> pd.DataFrame:
-    """One row a target and further species. One that lacks a predictor gets a note and no prediction."""
+    """One row a target and further species. `lacking` names what each lacks, if anything; it then gets no prediction."""
     note = pd.Series("", new.index).mask(((new < X.min()) | (new > X.max())).any(axis=1), "beyond the study's traits")
     complete = new.notna().all(axis=1)
-    for name, gaps in new[~complete].isna().iterrows():
-        lacking = (term.split(" = ")[0] for term in gaps.index[gaps] if " × " not in term)
-        note[name] = "no usable value for " + ", ".join(dict.fromkeys(lacking))
-    table = stacked({target: note.to_frame("note") for target in Y}, "target")
+    note = note.where(complete, [f"no usable value for {names}" for names in lacking])
+    table = pd.concat([pd.DataFrame({"target": target, "species": new.index, "note": note.to_numpy()}) for target in Y])
     columns = ["target", "species", "attachment", "attached_to", "prediction", "lower", "upper", "note"]
     if complete.any():
         table = table.merge(_predict(tree, taxa, X, Y, further[complete], new[complete]), how="left")

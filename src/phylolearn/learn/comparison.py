@@ -11,7 +11,7 @@ CLADE_SHARE = 0.05
 BASELINES = {"mean": ("baseline", "ordinary"), "relatives": ("baseline", "relatives")}
 
 
-def compare(tree: Tree, predictions: pd.DataFrame, seed: int) -> pd.DataFrame:
+def compare_learners(tree: Tree, predictions: pd.DataFrame, seed: int) -> pd.DataFrame:
     """RMSE, and the percentage by which it is below each baseline's, with 95% intervals.
 
     Relatives err alike, so the bootstrap resamples whole clades; all learners share its draws.

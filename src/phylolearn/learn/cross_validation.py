@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from phylolearn.analyses.analysis import network_solvers, stacked
 from phylolearn.learn.base import PhyloRegressor
 from phylolearn.learn.elastic_net import PhyloElasticNet
 from phylolearn.learn.mlp import PhyloMLPRegressor
@@ -17,6 +16,11 @@ from phylolearn.learn.splits import SCHEMES, Steps, prepare, split
 from phylolearn.tree.tree import Tree
 
 INNER_FOLDS = 3
+
+
+def network_solvers(X: pd.DataFrame) -> tuple[str, ...]:
+    """Those that a study can afford, the preferred first. Beyond 20 terms Levenberg-Marquardt is too slow."""
+    return ("lm", "lbfgs", "gd") if X.shape[1] <= 20 else ("lbfgs", "gd")
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ def cross_validate(
     learner = LEARNERS[name]
     trainer = _Trainer(learner, learner.steps if steps is None else steps, seed)
     X = X[[]] if name == "baseline" else X
-    parts = {}
+    parts = []
     for scheme in SCHEMES:
         for fold, (train, test) in enumerate(split(tree, X, scheme, n_folds, seed), 1):
             known, y_known, unseen = X.iloc[train], y.iloc[train], X.iloc[test]
@@ -55,9 +59,11 @@ def cross_validate(
                 model, unit = trainer.fit(used, fitted, y_known, setting)
                 for form in ("phylogenetic", "relatives") if used else ("ordinary",):
                     predicted = unit * model.set_params(relatives=form == "relatives").predict(new)
-                    columns = {"setting": setting, "observed": y.iloc[test], "predicted": predicted}
-                    parts[y.name, scheme, name, form, fold] = pd.DataFrame(columns).rename_axis("species")
-    return stacked(parts, "target", "folds", "learner", "form", "fold")
+                    keys = {"target": y.name, "folds": scheme, "learner": name, "form": form, "fold": fold}
+                    rows = {"species": unseen.index, "setting": np.nan if setting is None else setting}
+                    values = {"observed": y.to_numpy()[test], "predicted": predicted.to_numpy()}
+                    parts.append(pd.DataFrame(keys | rows | values))
+    return pd.concat(parts, ignore_index=True)
 
 
 @dataclass(frozen=True)

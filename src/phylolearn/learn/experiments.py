@@ -1,12 +1,14 @@
 """Experiments with a known truth. A replicate's draws depend on the seed and its number alone."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from phylolearn.analyses.regressions import regressor
+from phylolearn.covariance.covariance import SingularError
+from phylolearn.learn.pgls import PGLS
 from phylolearn.learn.mlp import PhyloMLPRegressor
 from phylolearn.learn.perceptron import PERCEPTRONS
 from phylolearn.stats.simulate import simulate_traits
@@ -20,16 +22,19 @@ SPECIES, FRESH_SPECIES, NOISE = 128, 1000, 0.5
 
 def false_positives(tree: Tree, truth: str, replicates: int, seed: int) -> pd.DataFrame:
     """How often each regression finds a slope at p < 0.05 between two traits that evolved separately."""
-    found = dict.fromkeys(("ordinary", "BM", "lambda", "OU"), 0)
+    found: dict[str, list[bool]] = {model: [] for model in ("ordinary", "BM", "lambda", "OU")}
     for replicate in range(replicates):
         traits = simulate_traits(tree, 2, "lambda", TRUTHS[truth], np.random.default_rng([seed, replicate]))
         x, y = traits[["x1"]], traits["x2"]
-        for model in found:
-            found[model] += int(regressor(tree, model).fit(x, y).summary()["p_value"].iloc[1] < 0.05)
-    rows = [
-        (truth, model, replicates, count, count / replicates, *stats.binomtest(count, replicates).proportion_ci())
-        for model, count in found.items()
-    ]
+        for model, outcomes in found.items():
+            with suppress(SingularError):  # a fit that is refused is no replicate
+                fit = (PGLS(None) if model == "ordinary" else PGLS(tree, model)).fit(x, y)
+                outcomes.append(fit.summary()["p_value"].iloc[1] < 0.05)
+    rows = []
+    for model, outcomes in found.items():
+        count, runs = int(sum(outcomes)), len(outcomes)
+        rate = (count / runs, *stats.binomtest(count, runs).proportion_ci()) if runs else (np.nan, np.nan, np.nan)
+        rows.append((truth, model, runs, count, *rate))
     return pd.DataFrame(rows, columns=["truth", "model", "replicates", "false_positives", "rate", "lower", "upper"])
 
 

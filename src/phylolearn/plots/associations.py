@@ -6,18 +6,19 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from phylolearn.analyses.discoveries import OUTCOMES, found_by_model, outcomes
 from phylolearn.plots import style
 from phylolearn.plots.labels import STATISTICS, Labels, method
 
+OUTCOMES = ("neither", "ordinary only", "lambda only", "survives", "reversed")
+SIGNS = {1: "+", -1: "−", 0: "•"}
 COLOURS = ("#F4F4F4", style.ORANGE, style.SKY, style.BLUE, style.DARK)
 
 
-def draw(labels: Labels, associations: pd.DataFrame) -> Figure:
-    found = outcomes(associations)
-    outcome, sign = found["outcome"].cat.codes, found["sign"]
-    terms, layout = list(associations["term"].unique()), _layout(list(associations["target"].unique()))
-    rows = list(next(iter(layout.values())))
+def draw(labels: Labels, outcomes: pd.DataFrame, found: pd.DataFrame) -> Figure:
+    links = outcomes.set_index(["target", "term"])
+    outcome, sign = links["outcome"].map(OUTCOMES.index), links["sign"]
+    terms, layout = list(outcomes["term"].unique()), _layout(labels, list(outcomes["target"].unique()))
+    rows = [name for name, _ in next(iter(layout.values()))]
 
     figure = Figure(figsize=(style.WIDTH, 3.4 + 0.19 * len(rows)))
     top, bottom = figure.subfigures(2, squeeze=False, height_ratios=[1.9 + 0.19 * len(rows), 1.5]).flat
@@ -25,7 +26,7 @@ def draw(labels: Labels, associations: pd.DataFrame) -> Figure:
     size = float(np.clip(300 / (len(terms) * len(layout)), 3, 6.5))
     for axes, (title, targets) in zip(panels, layout.items(), strict=True):
         cells, signs = (
-            part.unstack().reindex(index=list(targets.values()), columns=terms).to_numpy(float)
+            part.unstack().reindex(index=[target for _, target in targets], columns=terms).to_numpy(float)
             for part in (outcome, sign)
         )
         edges = (np.arange(len(terms) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5)
@@ -37,14 +38,14 @@ def draw(labels: Labels, associations: pd.DataFrame) -> Figure:
             axes.text(
                 column,
                 row,
-                "+" if signs[row, column] > 0 else "−",
+                SIGNS[signs[row, column]],
                 ha="center",
                 va="center",
                 fontsize=size,
                 color=colour,
             )
         axes.set_xticks(range(len(terms)), [labels(term)[:36] for term in terms], rotation=90, fontsize=size)
-        axes.set_yticks(range(len(rows)), [labels(name)[:44] for name in rows], fontsize=6.5)
+        axes.set_yticks(range(len(rows)), [name[:44] for name in rows], fontsize=6.5)
         axes.set(title=title, ylim=(len(rows) - 0.5, -0.5), aspect=0.8 if len(terms) * len(layout) < 16 else "auto")
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
@@ -54,25 +55,25 @@ def draw(labels: Labels, associations: pd.DataFrame) -> Figure:
         columns=5,
     )
 
-    axes, counts = bottom.subplots(), found_by_model(associations)
+    axes, counts = bottom.subplots(), found.set_index("model")["count"]
     colours = [style.ORANGE if name == "ordinary" else style.BLUE for name in counts.index]
     axes.bar_label(axes.bar([method(name) for name in counts.index], counts, 0.6, color=colours))
     axes.set(
-        ylabel=f"Slopes found\n(of {len(outcome)})", xlabel="Model of evolution", ylim=(0, 1.2 * max(counts.max(), 1))
+        ylabel=f"Links found\n(of {len(outcome)})", xlabel="Model of evolution", ylim=(0, 1.2 * max(counts.max(), 1))
     )
     axes.locator_params(axis="y", integer=True)
     return figure
 
 
-def _layout(targets: list[str]) -> dict[str, dict[str, str]]:
-    """For each panel, its rows' responses. A screen of climate statistics gets a panel for each statistic."""
-    climate = [name.rpartition("_") for name in targets if name.rpartition("_")[2] in STATISTICS]
-    if len({statistic for _, _, statistic in climate}) < len(STATISTICS):
-        return {"": {name: name for name in targets}}
-    variables = sorted({name for name, _, _ in climate}, key=lambda name: (name.rstrip("0123456789"), len(name), name))
-    others = [name for name in targets if name.rpartition("_")[2] not in STATISTICS]
+def _layout(labels: Labels, targets: list[str]) -> dict[str, list[tuple[str, str | None]]]:
+    """For each panel, its rows' labels and responses. A screen of climate gets a panel for each statistic."""
+    climate = {parts: name for name in targets if (parts := labels.parts(name, "statistic"))}
+    if len({statistic for _, statistic in climate}) < len(STATISTICS):
+        return {"": [(labels(name), name) for name in targets]}
+    variables = sorted({name for name, _ in climate}, key=lambda name: (name.rstrip("0123456789"), len(name), name))
+    others = [name for name in targets if name not in climate.values()]
     return {
-        title[0].upper() + title[1:]: {name: f"{name}_{statistic}" for name in variables}
-        | {name: name if statistic == "mean" else f"{name} {statistic}" for name in others}
+        title[0].upper() + title[1:]: [(labels.climate(name), climate.get((name, statistic))) for name in variables]
+        + [(labels(name), name if statistic == "mean" else None) for name in others]
         for statistic, title in STATISTICS.items()
     }

@@ -1,11 +1,8 @@
 """Readable names for variables, terms and methods, and readable numbers."""
 
-import json
 import math
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 from phylolearn.text import key
 
@@ -66,40 +63,40 @@ def method(name: str) -> str:
 
 @dataclass(frozen=True)
 class Labels:
-    """A study's names for its variables, over the built-in ones."""
+    """A study's names for its variables. `glossary` gives the variable, kind and detail of each part of a term."""
 
     names: dict[str, str] = field(default_factory=dict)
-    targets: list[str] = field(default_factory=list)
-    title: str = ""
+    glossary: dict[str, list[tuple[str, str, str]]] = field(default_factory=dict)
     time_unit: str = "Time"
     simulated: bool = False
-
-    @classmethod
-    def read(cls, path: str | Path) -> "Labels":
-        return cls(**json.loads(Path(path).read_text()))
 
     @cached_property
     def _by_key(self) -> dict[str, str]:
         return {key(name): label for name, label in self.names.items()}
 
     def __call__(self, term: str) -> str:
-        if key(term) in self._by_key:
-            return self._by_key[key(term)]
-        if " × " in term:
-            return " × ".join(map(self, term.split(" × ")))
-        if " = " in term:
-            column, level = term.split(" = ", 1)
-            return f"{self(column)}: {level}"
-        if term.startswith("log_"):
-            return f"{self(term[4:])}, log10"
-        if term in BIOCLIM:
-            return "{} ({})".format(*BIOCLIM[term])
-        if match := re.fullmatch(r"(.+)_(mean|min|max|sd)", term):
-            variable, statistic = match.groups()
-            if variable in BIOCLIM and variable not in self._by_key:
-                return "{1}, {0} ({2})".format(STATISTICS[statistic], *BIOCLIM[variable])
-            return f"{self(variable)}, {STATISTICS[statistic]}"
+        if label := self.names.get(term) or self._by_key.get(key(term)):
+            return label
+        if term in self.glossary:
+            return " × ".join(self._part(*part) for part in self.glossary[term])
         return "Intercept" if term == "intercept" else term
+
+    def parts(self, term: str, kind: str) -> tuple[str, str] | None:
+        """The variable and the detail of a term that is one part of this kind, such as a level."""
+        parts = self.glossary.get(term, [])
+        return (parts[0][0], parts[0][2]) if len(parts) == 1 and parts[0][1] == kind else None
+
+    def climate(self, variable: str, statistic: str = "") -> str:
+        """A climate variable, with any statistic before its unit."""
+        detail = f", {STATISTICS[statistic]}" if statistic else ""
+        if variable in BIOCLIM and variable not in self._by_key:
+            return f"{BIOCLIM[variable][0]}{detail} ({BIOCLIM[variable][1]})"
+        return self(variable) + detail
+
+    def _part(self, variable: str, kind: str, detail: str) -> str:
+        if kind == "statistic":
+            return self.climate(variable, detail)
+        return self(variable) + {"plain": "", "level": f": {detail}", "function": f", {detail}"}[kind]
 
 
 def number(value: float) -> str:

@@ -3,9 +3,8 @@
 import pandas as pd
 
 
-def colour_groups(species: pd.DataFrame) -> pd.Series:
+def colour_groups(taxa: pd.DataFrame) -> pd.Series:
     """Each species' order, else family, with all but the largest seven as others; ordered by size."""
-    taxa = species.set_index("species")
     rank = next((rank for rank in ("order", "family") if rank in taxa and taxa[rank].nunique() > 1), None)
     if rank is None:
         return pd.Series("Species", taxa.index, dtype="category")

@@ -9,8 +9,8 @@ from phylolearn.plots.labels import Labels, method
 from phylolearn.plots.orders import colour_groups
 
 
-def draw(labels: Labels, pca: pd.DataFrame, pca_scores: pd.DataFrame, species: pd.DataFrame) -> Figure:
-    groups, terms = colour_groups(species), list(pca["term"].unique())
+def draw(labels: Labels, pca: pd.DataFrame, pca_scores: pd.DataFrame, taxa: pd.DataFrame) -> Figure:
+    groups, terms = colour_groups(taxa), list(pca["term"].unique())
     lower = 0.7 + 0.22 * len(terms)
     figure = Figure(figsize=(style.WIDTH, 3.4 + lower))
     top, bottom = figure.subfigures(2, squeeze=False, height_ratios=[3, lower]).flat

@@ -35,7 +35,7 @@ def _branch(axes: Axes, labels: Labels, nodes: pd.DataFrame, node: int, depth: i
     axes.plot([depth + 1, depth, depth, depth + 1], np.repeat(rows, 2), color=style.GREY, linewidth=0.8)
     for at, sign in zip(rows, "≤>", strict=True):
         text = f"{labels(here['feature'])[:30]} {sign} {here['threshold']:.4g}"
-        if " = " in here["feature"] and " × " not in here["feature"]:
-            text = labels(here["feature"].replace(" = ", " = not " if sign == "≤" else " = ", 1))[:38]
+        if level := labels.parts(here["feature"], "level"):
+            text = f"{labels(level[0])}: {'not ' if sign == '≤' else ''}{level[1]}"[:38]
         axes.annotate(text, (depth, at), (3, 1.5), textcoords="offset points", va="bottom", fontsize=6)
     return sum(rows) / 2

@@ -1,4 +1,4 @@
-"""Checks of the lambda regressions' residuals."""
+"""Checks of a regression's residuals."""
 
 from statistics import NormalDist
 
@@ -11,10 +11,9 @@ from phylolearn.plots.labels import Labels
 
 
 def draw(labels: Labels, residuals: pd.DataFrame) -> Figure:
-    figure, panels = style.panels(2 * residuals["target"].nunique(), 2.1, sharey="row")
-    for spread, shape, (target, rows) in zip(
-        panels[::2], panels[1::2], residuals.groupby("target", sort=False), strict=True
-    ):
+    groups = residuals.groupby("target" if "target" in residuals else "_response", sort=False)
+    figure, panels = style.panels(2 * len(groups), 2.1, sharey="row")
+    for spread, shape, (target, rows) in zip(panels[::2], panels[1::2], groups, strict=True):
         points = style.look(0) | style.cloud(len(rows))
         spread.plot(rows["predicted"], rows["residual"], **points)
         spread.axhline(0, color=style.DARK, linewidth=0.6)

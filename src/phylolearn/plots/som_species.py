@@ -12,9 +12,9 @@ from phylolearn.plots.orders import colour_groups
 GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 
 
-def draw(labels: Labels, som_codes: pd.DataFrame, som_units: pd.DataFrame, species: pd.DataFrame) -> Figure:
+def draw(labels: Labels, som_codes: pd.DataFrame, som_units: pd.DataFrame, taxa: pd.DataFrame) -> Figure:
     figure, axes, units = hexagons(som_codes)
-    groups = colour_groups(species)
+    groups = colour_groups(taxa)
     table = som_units.assign(group=som_units["species"].map(groups)).sort_values("group", kind="stable")
     fullest, rank = max(units["n_species"].max(), 20), table.groupby("unit").cumcount()
     radius = 0.37 * np.sqrt((rank + 0.3) / fullest)  # a sunflower's spiral, so that no dot hides another

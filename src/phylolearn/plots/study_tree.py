@@ -13,10 +13,10 @@ from phylolearn.tree.tree import Tree
 MOST_NAMED_TIPS = 70
 
 
-def draw(labels: Labels, tree: Tree, species: pd.DataFrame, design: pd.DataFrame, responses: pd.DataFrame) -> Figure:
+def draw(labels: Labels, tree: Tree, taxa: pd.DataFrame, design: pd.DataFrame, targets: pd.DataFrame) -> Figure:
     n = len(tree)
-    terms, targets = (table.set_index("species").loc[tree.names] for table in (design, responses))
-    values = terms.iloc[:, : style.MOST_TERMS].join(targets[labels.targets[:8]])
+    values = pd.concat([design.iloc[:, : style.MOST_TERMS], targets.iloc[:, :8]], axis=1)
+    values, taxa = values.set_axis(taxa.index).loc[tree.names], taxa.loc[tree.names]
     figure = Figure(figsize=(style.WIDTH, float(np.clip(0.11 * n + 3, 4.5, 10))))
     branches, cells, names = figure.subplots(1, 3, sharey=True, width_ratios=[3.2, 0.19 * values.shape[1], 1.6])
 
@@ -40,7 +40,6 @@ def draw(labels: Labels, tree: Tree, species: pd.DataFrame, design: pd.DataFrame
 
     names.set_xlim(0, 1)
     names.axis("off")
-    taxa = species.set_index("species").loc[tree.names]
     rank = next((rank for rank in ("family", "order") if rank in taxa), None)
     if n <= MOST_NAMED_TIPS:
         for row, name in enumerate(tree.names):

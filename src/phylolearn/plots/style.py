@@ -2,14 +2,19 @@
 
 import math
 import textwrap
+import warnings
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 
 from phylolearn.plots.labels import Labels
 
@@ -127,9 +132,31 @@ def cloud(count: int) -> dict[str, Any]:
     return {"linestyle": "", "markersize": size, "alpha": alpha, "markeredgewidth": 0, "rasterized": count > 1500}
 
 
-def save(figure: Figure, labels: Labels, pdf: str, png: str) -> None:
+def save(figure: Figure, labels: Labels, pdf: str | Path, png: str | Path) -> set[str]:
+    """Write both files. Returns the characters that no installed font has."""
     if labels.simulated:
         figure.supxlabel("Simulated data", x=0.99, ha="right", color=RED, style="italic")
-    figure.savefig(png, metadata={"Software": None}, pil_kwargs={"compress_level": 3})
-    figure.set_layout_engine("none")
-    figure.savefig(pdf, metadata={"CreationDate": None, "Creator": None, "Producer": None})
+    lacking = _find_fonts(figure)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(png, metadata={"Software": None}, pil_kwargs={"compress_level": 3})
+        figure.set_layout_engine("none")
+        figure.savefig(pdf, metadata={"CreationDate": None, "Creator": None, "Producer": None})
+    return lacking
+
+
+def _find_fonts(figure: Figure) -> set[str]:
+    """Add installed fonts for the characters that the usual one lacks, such as Chinese."""
+    texts = figure.findobj(Text)
+    lacking = {letter for text in texts for letter in text.get_text() if letter.isprintable() and not letter.isascii()}
+    families: list[str] = []
+    installed = sorted({font.name for font in font_manager.fontManager.ttflist})
+    for family in ["DejaVu Sans", *installed]:
+        if lacking and not family.startswith("Last Resort"):
+            with suppress(OSError, RuntimeError):
+                has = font_manager.get_font(font_manager.findfont(font_manager.FontProperties([family]))).get_charmap()
+                families += [family] if any(ord(letter) in has for letter in lacking) else []
+                lacking = {letter for letter in lacking if ord(letter) not in has}
+    for text in texts if set(families) - {"DejaVu Sans"} else []:
+        text.set_fontfamily(["DejaVu Sans", *families])
+    return lacking

@@ -23,7 +23,7 @@ def draw(labels: Labels, supertree: Tree, tips: pd.DataFrame, species: pd.DataFr
     axes = figure.subplots()
     angle, radius = START + SWEEP * (node_rows(tree) + 0.5) / n, tree.depth / tree.height
     first, beyond = tree.tip_ranges()
-    chosen = np.sort(tree.find(species["species"]))
+    chosen = np.sort(tree.find(species["tip"]))
     on_path = np.searchsorted(chosen, beyond) > np.searchsorted(chosen, first)
     width = float(np.clip(14 / n**0.5, 0.15, 0.9))
     for nodes, colour in ((~on_path, "#777777"), (on_path, style.RED)):

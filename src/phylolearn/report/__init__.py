@@ -1,1 +1,1 @@
-"""Results as text: LaTeX tables, findings and provenance."""
+"""Results for people: tables in LaTeX, the account of the inputs, and the page."""

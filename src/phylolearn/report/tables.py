@@ -1,17 +1,16 @@
-"""Result tables as TSV, LaTeX and HTML. Plain Python, because importing pandas would take longer than the job."""
+"""Result tables under readable names, for LaTeX and the report."""
 
-import csv
-import html
-import re
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
-from phylolearn.io.results import TEXT_COLUMNS, restore
+import pandas as pd
+
+from phylolearn.analyses.declaration import Table
 from phylolearn.plots.labels import Labels, method, number
 
-VARIABLES = ("target", "term", "variable", "feature")
+VARIABLES = ("target", "term", "variable", "category")
 METHODS = ("model", "truth", "learner", "form", "folds", "solver", "shape")
+ONE_DECIMAL = ("aic", "aicc", "delta")
 LONG = 40  # rows above which a table may break across pages
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
@@ -25,6 +24,8 @@ _LATEX = {
     "≤": r"$\leq$",
     "≥": r"$\geq$",
     "−": "$-$",
+    '"': r"\texttt{\char34}",
+    "`": r"\textasciigrave{}",
 }
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma sigma tau"
 _LATEX |= {
@@ -34,17 +35,9 @@ _LATEX |= {
 }
 
 
-def concatenate(parts: Sequence[str], path: str | Path) -> None:
-    """Join tables that share a header."""
-    with open(path, "wb") as whole:
-        for order, part in enumerate(parts):
-            header, _, body = Path(part).read_bytes().partition(b"\n")
-            whole.write(body if order else header + b"\n" + body)
-
-
 @dataclass(frozen=True)
 class Readable:
-    """Chosen columns under readable names. A row of one cell heads the rows of a target."""
+    """Chosen columns as text. A row of one cell heads the rows of a group."""
 
     headings: list[str]
     numeric: list[bool]
@@ -52,33 +45,18 @@ class Readable:
     note: str
 
     @classmethod
-    def read(cls, path: str | Path, columns: dict[str, str], labels: Labels) -> "Readable":
-        with open(path, encoding="utf-8", newline="") as file:
-            reader = csv.DictReader(file, delimiter="\t")
-            records, names = list(reader), [name for name in columns if name in (reader.fieldnames or [])]
-        numeric = [
-            name not in TEXT_COLUMNS and all(re.fullmatch(r"-?(\d[\d.e+-]*|inf)?", row[name]) for row in records)
-            for name in names
-        ]
-        whole = {name for name in names if all(row[name].isdigit() for row in records)}
-
-        def cell(record: dict[str, str], name: str, is_number: bool) -> str:
-            text = record[name]
-            if is_number and text and name not in whole:
-                ends = [number(float(record[end])) for end in (f"{name}_lower", f"{name}_upper") if end in record]
-                value = f"{float(text):.1f}".replace("-", "−") if name == "aic" else number(float(text))
-                return f"{value} ({', '.join(ends)})" if ends else value
-            if name in VARIABLES:
-                return labels(restore(text))
-            return method(text) if name in METHODS else {"True": "yes", "False": "no"}.get(text, restore(text))
-
-        rows, target = [], None
-        for record in records:
-            if "target" not in names and record.get("target") != target:
-                target = record["target"]
-                rows.append([labels(restore(target))])
-            rows.append([cell(record, name, flag) for name, flag in zip(names, numeric, strict=True)])
-        return cls([columns[name] for name in names], numeric, rows, "Simulated data" * labels.simulated)
+    def of(cls, table: pd.DataFrame, declared: Table, labels: Labels) -> "Readable":
+        names = [name for name in declared.columns if name in table]
+        names = [name for name in names if name not in ("note", "reference") or table[name].fillna("").ne("").any()]
+        columns = [_cells(table, name, labels) for name in names]
+        groups = table[declared.group].tolist() if declared.group in table else [None] * len(table)
+        rows = []
+        for at, cells in enumerate(zip(*columns, strict=True)):
+            if groups[at] is not None and (at == 0 or groups[at] != groups[at - 1]):
+                rows.append([labels(groups[at]) if declared.group in VARIABLES else groups[at]])
+            rows.append(list(cells))
+        numeric = [table[name].dtype.kind in "iuf" for name in names]
+        return cls([declared.columns[name] for name in names], numeric, rows, "Simulated data" if labels.simulated else "")
 
     def latex(self) -> str:
         environment = "longtable" if len(self.rows) > LONG else "tabular"
@@ -101,21 +79,24 @@ class Readable:
             return rf"\multicolumn{{{len(self.headings)}}}{{l}}{{\emph{{{texts[0]}}}}} \\"
         return " & ".join(texts) + r" \\"
 
-    def html(self, title: str, caption: str) -> str:
-        style = (
-            "body{font:14px sans-serif;margin:2em}p{max-width:50em}table{border-collapse:collapse}"
-            "td,th{padding:.2em .7em;text-align:left;border-bottom:1px solid #ddd}.n{text-align:right}"
-        )
-        head = f"<h2>{html.escape(title)}</h2><p>{html.escape(f'{caption} {self.note}')}</p>"
-        rows = [f"<tr>{''.join(self._html_cells(row))}</tr>" for row in [self.headings, *self.rows]]
-        return "\n".join(
-            [f'<!doctype html><meta charset="utf-8"><style>{style}</style>{head}<table>', *rows, "</table>"]
-        )
 
-    def _html_cells(self, cells: list[str]) -> Iterator[str]:
-        if len(cells) < len(self.headings):
-            yield f'<th colspan="{len(self.headings)}"><i>{html.escape(cells[0])}</i></th>'
-            return
-        tag = "th" if cells is self.headings else "td"
-        for cell, flag in zip(cells, self.numeric, strict=True):
-            yield f"<{tag}{' class=n' * flag}>{html.escape(cell)}</{tag}>"
+def _cells(table: pd.DataFrame, name: str, labels: Labels) -> list[str]:
+    column = table[name]
+    if column.dtype.kind == "b":
+        return ["yes" if value else "no" for value in column]
+    if column.dtype.kind in "iuf":
+        whole = not (column.dropna() % 1).any() and (column.dtype.kind != "f" or name.startswith("df"))
+        cells = ["" if pd.isna(value) else _number(value, name, whole) for value in column]
+        if f"{name}_lower" in table:
+            ends = zip(cells, table[f"{name}_lower"], table[f"{name}_upper"], strict=True)
+            return [cell if pd.isna(low) else f"{cell} ({number(low)}, {number(high)})" for cell, low, high in ends]
+        return cells
+    readable: Any = labels if name in VARIABLES else method if name in METHODS else str
+    texts = {value: readable(value) for value in column.dropna().unique()}
+    return [texts.get(value, "") for value in column]
+
+
+def _number(value: float, name: str, whole: bool) -> str:
+    if whole:
+        return f"{value:.0f}"
+    return f"{value:.1f}".replace("-", "−") if name in ONE_DECIMAL else number(value)

@@ -1,74 +1,84 @@
 """The table of further species, such as fossils: traits and taxonomy, but no targets."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from phylolearn.errors import InputError, listing
+from phylolearn.io.notes import Note
+from phylolearn.io.store import Tables
 from phylolearn.io.table import Table
-from phylolearn.study.names import find
-from phylolearn.study.terms import Terms
-from phylolearn.text import key
+from phylolearn.stats.terms import is_number
+from phylolearn.study.dataset import Dataset
+from phylolearn.study.settings import Further, Study
+from phylolearn.text import find, key
 
 FAR = 3  # a column whose median lies this many of the study's ranges outside that range is in other units
 
 
-def further_table(spec: dict[str, Any], rows: int | None = None) -> Table:
-    named = [*spec.get("columns", {}).values(), *(spec[rank] for rank in ("genus", "family") if rank in spec)]
+def further_table(spec: Further, rows: int | None = None) -> Table:
+    named = [*spec.columns.values(), *filter(None, (spec.genus, spec.family))]
     table = Table(spec, named, rows=rows)
-    for name in [*named, table.species_column()]:
+    for name in [*named, *(spec.species or [])]:
         table.column(name)
     return table
 
 
-def read_further(
-    study: dict[str, Any], species: pd.DataFrame, predictors: list[str]
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """The further species' genus and family; their terms; and the same terms of the study's own species."""
-    spec = study["further"]
+def read_further(study: Study, dataset: Dataset) -> Tables:
+    """The further species' `taxa`, their `values` of those predictors that the table has, and `notes`."""
+    spec, predictors = study.further, dataset.questions.predictors
+    assert spec is not None
     table = further_table(spec)
-    names = table.text(table.species_column())
+    names = table.species()[1]
     table.require(names.isna(), "the row has no species.")
     repeated = names.map(key).duplicated(keep=False)  # open names, such as Kobus sp.
     index = pd.Index(names.mask(repeated, names + " (line " + names.index.astype(str) + ")"), name="species")
 
     forms = _forms(study, predictors)
     missing = "`further.columns` names no predictor:"
-    headings = {find(name, forms, missing): heading for name, heading in spec.get("columns", {}).items()}
+    headings = {find(name, forms, missing): heading for name, heading in spec.columns.items()}
     sources: dict[str, str] = {}
     for form in [*headings, *filter(table.has, forms)]:
         sources.setdefault(forms[form][0], form)
     if not sources:
         raise InputError(f"{table.path} has none of the predictors {listing(predictors)}. Map them with `columns`.")
-    terms = Terms(study, species, [name for name in predictors if name in sources])
     values = {}
     for name, form in sources.items():
-        heading = headings.get(form, form)
-        if name in terms.levels:
-            values[name] = table.categories(heading)
+        heading, known = headings.get(form, form), dataset.table[name]
+        if is_number(known) and name not in dataset.questions.reference:
+            values[name] = _numbers(table, heading, forms[form][1], known)
         else:
-            values[name] = _numbers(table, heading, forms[form][1], species[name])
+            values[name] = _levels(table.categories(heading), known)
 
     taxa = pd.DataFrame({"genus": names.str.replace("_", " ").str.strip("†+* ").str.split().str[0], "family": None})
-    for rank in taxa:
-        if table.has(spec.get(rank, rank)):
-            taxa[rank] = table.text(spec.get(rank, rank))
+    for rank, column in (("genus", spec.genus or "genus"), ("family", spec.family or "family")):
+        if table.has(column):
+            taxa[rank] = table.text(column)
     taxa["genus"] = taxa["genus"].str.strip("†+* ")  # a doubtful one, such as cf. Kobus, matches nothing
-    return taxa.set_axis(index), terms.matrix(pd.DataFrame(values).set_axis(index)), terms.matrix(species)
+    return {
+        "taxa": taxa.astype("str").set_axis(index),
+        "values": pd.DataFrame(values).set_axis(index),
+        "notes": pd.DataFrame(table.notes, columns=list(Note._fields)),
+    }
 
 
-def _forms(study: dict[str, Any], predictors: list[str]) -> dict[str, tuple[str, float | None]]:
+def _forms(study: Study, predictors: list[str]) -> dict[str, tuple[str, float | None]]:
     """The names under which a table may hold each predictor; for one yet to be logged, with its unit factor."""
     forms: dict[str, tuple[str, float | None]] = {name: (name, None) for name in predictors}
-    unlogged = [(name, f"log_{name}", 1.0) for name in study["log"]]
-    if "mass" in study:
-        unlogged += [(spec["column"], "log_mass", spec.get("scale", 1.0)) for spec in study["mass"]["tables"]]
+    unlogged = [(name, f"log_{name}", 1.0) for name in study.log]
+    if study.mass:
+        unlogged += [(spec.column, "log_mass", spec.scale) for spec in study.mass.tables]
         unlogged.append(("mass", "log_mass", 1.0))
     for name, predictor, scale in unlogged:
         if predictor in predictors:
             forms.setdefault(name, (predictor, scale))
     return forms
+
+
+def _levels(column: pd.Series, known: pd.Series) -> pd.Series:
+    """The categories in the study's own spelling, where that is certain."""
+    levels = pd.Series(known.dropna().unique().tolist(), dtype="str")
+    alone = levels[~levels.map(key).duplicated(keep=False)]
+    return column.map(key, na_action="ignore").map(dict(zip(alone.map(key), alone, strict=True))).fillna(column)
 
 
 def _numbers(table: Table, heading: str, scale: float | None, known: pd.Series) -> pd.Series:

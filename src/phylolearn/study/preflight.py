@@ -1,12 +1,15 @@
 """Check a study's column names against its files' headers, before any job starts."""
 
+import re
 from pathlib import Path
+from typing import Any
 
+from phylolearn.geo.synonyms import synonym_pairs
 from phylolearn.study.further import further_table
-from phylolearn.study.names import find
-from phylolearn.study.study import Study, inputs
-from phylolearn.study.synonyms import synonym_table
-from phylolearn.study.traits import RANKS, named_columns, read_log_masses, read_taxonomy, trait_columns, trait_table
+from phylolearn.study.load import files_in
+from phylolearn.study.settings import Study, ranks
+from phylolearn.study.traits import named_columns, read_log_masses, read_taxonomy, trait_table
+from phylolearn.text import find
 
 ROWS = 50
 
@@ -17,42 +20,46 @@ def check_columns(study: Study, *variants: Study) -> None:
     if all(known):
         columns = [name for names in known for name in names]
         variables = [name.removesuffix("_mean") for name in columns]
-        for name in study["labels"]:
-            if " = " not in name and " × " not in name:
-                find(name, ["intercept", *columns, *variables], "`labels` names no column:")
+        for name in study.labels:
+            if name not in columns and not re.search(r" = | × |[(:]", name):  # those may be terms
+                find(name, {"intercept", *columns, *variables, *study.models}, "`labels` names no column:")
+
+
+def _here(settings: Any) -> bool:
+    return bool(settings) and all(spec.path and Path(spec.path).exists() for _, spec in files_in(settings))
 
 
 def _checked_columns(study: Study) -> list[str]:
     """The columns that the study will have; none if that cannot be known yet."""
+    named = named_columns(study)
+    if study.taxonomy and _here(study.taxonomy):
+        read_taxonomy(study.taxonomy, rows=ROWS)
+    if study.mass and _here(study.mass):
+        read_log_masses(study.mass.tables, {}, ROWS)
+    if study.further and _here(study.further):
+        further_table(study.further, ROWS)
+    for synonyms in (study.synonyms, study.occurrences and study.occurrences.synonyms):
+        if synonyms and _here(synonyms):
+            synonym_pairs(synonyms, ROWS)
+    columns = [*ranks(study), *(f"log_{name}" for name in study.log), *(["log_mass", "mass_imputed"] if study.mass else [])]
 
-    def here(name: str) -> bool:
-        return name in study and all(Path(spec["path"]).exists() for spec in inputs(study, name))
-
-    if here("taxonomy"):
-        read_taxonomy(study["taxonomy"], ROWS)
-    if here("mass"):
-        read_log_masses(study["mass"]["tables"], ROWS)
-    if here("further"):
-        further_table(study["further"], ROWS)
-    if here("occurrences") and "synonyms" in study["occurrences"]:
-        synonym_table(study["occurrences"]["synonyms"], ROWS)
-    columns = [rank for rank in RANKS if rank in study.get("taxonomy", {})]
-    columns += ["log_mass"] * ("mass" in study) + [f"log_{name}" for name in study["log"]]
-
-    if "climate" in study:
+    if study.occurrences:
         from phylolearn.geo.layers import climate_layers, statistic_columns
+        from phylolearn.geo.records import record_table
         from phylolearn.geo.sites import coordinate_table, site_column
 
-        if here("sites") and "path" in study["sites"]:
-            site_column(coordinate_table(study["sites"], rows=ROWS))
-        if here("occurrences") and "points" in study["occurrences"]:
-            coordinate_table(study["occurrences"]["points"], rows=ROWS).species_column()
-        if here("climate"):
-            columns += ["n_sites", *statistic_columns(climate_layers(study["climate"]))]
-    if here("traits"):
-        columns += trait_columns(study, trait_table(study, ROWS))
-        if here("climate") or "climate" not in study:
-            for name in [*study["log"], *named_columns(study)]:
-                find(name, columns, f"Neither {study['traits']['path']} nor the study's other data have a column")
+        if study.sites and _here(study.sites):
+            site_column(coordinate_table(study.sites, [study.sites.id], ROWS), study.sites.id)
+        if study.occurrences.points and _here(study.occurrences.points):
+            record_table(study.occurrences.points, ROWS).species()
+        if _here(study.climate):
+            columns += ["n_sites", *statistic_columns(climate_layers(study.climate))]
+    if _here(study.traits):
+        table = trait_table(study.traits, named, ROWS)
+        table.species()
+        columns += table.header if study.traits.columns is None else study.traits.columns
+        if _here(study.climate) or not study.climate:
+            for name in named:
+                find(name, columns, f"Neither {study.traits.path} nor the study's other data have a column")
             return columns
     return []

@@ -1,93 +1,109 @@
-"""A study's tables of traits, taxonomy and mass, each indexed by the species' key."""
+"""A study's tables of traits, taxonomy and mass."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from phylolearn.errors import InputError
+from phylolearn.io.notes import Note
 from phylolearn.io.table import Table
+from phylolearn.stats.formula import named_columns as formula_columns
+from phylolearn.study.settings import MassTable, Study, Taxonomy, Traits, ranks
 from phylolearn.text import key
+from phylolearn.tree.names import match
+from phylolearn.tree.read import naming
 
-RANKS = ("order", "family")
-MAX_SPECIES = 200_000
-
-
-def named_columns(study: dict[str, Any]) -> list[str]:
-    """Every column that the study's models name."""
-    return [
-        *study["targets"],
-        *study.get("predictors", []),
-        *study["log"],
-        *study["reference"],
-        *(name for names in study["interactions"] for name in names),
-        *([study["classes"]["target"]] if "classes" in study else []),
-    ]
+MAX_SPECIES, MAX_ROWS = 200_000, 2_000_000
 
 
-def trait_table(study: dict[str, Any], rows: int | None = None) -> Table:
-    return Table(study["traits"], [*named_columns(study), *study["traits"].get("columns", [])], rows=rows)
+def named_columns(study: Study) -> list[str]:
+    """Every column that the study's models name, those of `targets` first."""
+    names = [*study.targets, *(study.predictors or []), *study.log, *study.reference]
+    names += [name for product in study.interactions for name in product]
+    names += [study.classes.target] if study.classes else []
+    for name, model in study.models.items():
+        with naming(f"In the model {name}"):
+            names += [*formula_columns(model.formula), *model.reference, *filter(None, [model.error])]
+    return [name for name in dict.fromkeys(names) if name != "."]
 
 
-def trait_columns(study: dict[str, Any], table: Table) -> list[str]:
-    """The columns to read, spelt as the study spells them if it names them."""
-    if "columns" in study["traits"]:
-        for name in study["traits"]["columns"]:
-            table.column(name)
-        return study["traits"]["columns"]
-    spelling = {key(name): name for name in reversed(named_columns(study))}
-    taxonomy = study.get("taxonomy", {})
-    ranks = [taxonomy[rank] for rank in RANKS if rank in taxonomy and taxonomy["path"] == table.path]
-    others = {key(name) for name in (table.species_column(), "species", *table.unnamed, *ranks)}
-    others.update(rank for rank in RANKS if rank in taxonomy)
-    return [spelling.get(key(name), name) for name in table.header if key(name) not in others]
+def trait_table(spec: Traits, named: Sequence[str], rows: int | None = None) -> Table:
+    table = Table(spec, [*named, *(spec.columns or [])], rows=rows, most_rows=MAX_ROWS)
+    for name in spec.columns or []:
+        table.column(name)
+    return table
 
 
-def read_traits(study: dict[str, Any]) -> pd.DataFrame:
-    """The traits, after a column `species` with each name as the file spells it."""
-    table = trait_table(study)
-    if len(table.lines) > MAX_SPECIES:
-        raise InputError(f"{table.path} is over the limit of {MAX_SPECIES:,} species.")
-    names = table.text(table.species_column())
-    named = set(map(key, named_columns(study)))
-    columns = {"species": names.str.replace("_", " ")}
-    for name in trait_columns(study, table):
-        if key(name) in set(map(key, study["reference"])):
-            columns[name] = table.categories(name)
+@dataclass
+class TraitColumns:
+    """The columns that were read, by line; the error in any that could not be; and why the others were not."""
+
+    values: dict[str, pd.Series]
+    faults: dict[str, InputError]
+    notes: dict[str, list[Note]]
+    skipped: dict[str, str]
+
+
+def read_traits(study: Study, table: Table, names: list[str]) -> TraitColumns:
+    """A column is spelt as the study's targets and predictors spell it. `names` are the columns of species."""
+    listed = study.traits.columns
+    spelling = {key(name): name for name in reversed([*(listed or []), *named_columns(study)])}
+    categorical = {key(name) for model in (study, *study.models.values()) for name in model.reference}
+    in_taxonomy = set(ranks(study))
+    if study.taxonomy and study.taxonomy.path == table.path:
+        in_taxonomy |= {key(getattr(study.taxonomy, rank)) for rank in ranks(study)}
+    found = TraitColumns({}, {}, {}, {})
+    for heading in dict.fromkeys([table.column(name) for name in listed or []] + table.header):
+        if heading in names and (len(names) == 1 or key(heading) not in spelling):
             continue
-        try:
-            columns[name] = table.values(name)
-        except InputError:
-            if "predictors" not in study or named & {key(name), f"log {key(name)}"}:
-                raise
-            columns[name] = table.text(name)  # no model uses it
-    traits = pd.DataFrame(columns).dropna(how="all")
-    table.require(traits["species"].isna(), "the row has no species.")
-    keys = traits["species"].map(key)
-    if (repeated := keys.duplicated()).any():
-        lines = keys.index[keys == keys[repeated.idxmax()]]
-        raise InputError(
-            f"{table.path}, lines {lines[0]} and {lines[1]}: {names[lines[0]]} is there twice. "
-            "Keep one row a species, with its whole name in one column."
-        )
-    return traits.set_index(keys.rename("key"))
+        if listed is not None and key(heading) not in map(key, listed):
+            found.skipped[heading] = "it is not under `columns`"
+        elif heading in table.unnamed:
+            found.skipped[heading] = "it has no heading"
+        elif key(heading) in in_taxonomy and (key(heading) in ranks(study) or key(heading) not in spelling):
+            found.skipped[heading] = "the taxonomy gives it"
+        else:
+            alone = sum(key(other) == key(heading) for other in set(table.header)) == 1
+            name, before = spelling.get(key(heading), heading) if alone else heading, len(table.notes)
+            try:
+                found.values[name] = table.categories(heading) if key(name) in categorical else table.values(heading)
+            except InputError as fault:  # it stops the study only if a model uses it
+                found.faults[name] = fault
+                found.values[name] = table.text(heading) if table.header.count(heading) == 1 else pd.Series(np.nan, table.lines)
+            found.notes[name] = table.notes[before:]
+    return found
 
 
-def read_taxonomy(spec: dict[str, Any], rows: int | None = None) -> pd.DataFrame:
-    ranks = {rank: spec[rank] for rank in RANKS if rank in spec}
-    table = Table(spec, ranks.values(), narrow=True, rows=rows)
-    taxa = pd.DataFrame({rank: table.text(column) for rank, column in ranks.items()})
-    one_case = taxa.apply(lambda names: names.str.capitalize())
-    return table.by_species(one_case)
+def read_taxonomy(spec: Taxonomy, known: Sequence[str] = (), rows: int | None = None) -> pd.DataFrame:
+    columns = {rank: name for rank, name in (("order", spec.order), ("family", spec.family)) if name}
+    table = Table(spec, columns.values(), rows=rows, narrow=spec.species is not None)
+    return table.by_species(pd.DataFrame({rank: table.text(name).str.capitalize() for rank, name in columns.items()}), known)
 
 
-def read_log_masses(specs: list[dict[str, Any]], rows: int | None = None) -> pd.Series:
+def read_log_masses(
+    specs: list[MassTable], tips: Mapping[str, str], rows: int | None = None
+) -> tuple[pd.Series, list[Note]]:
     """log10 of each species' mass in the first table that has one."""
-    masses = []
+    masses, notes = pd.Series(np.nan, pd.Index(list(tips), dtype="str")), []
     for spec in specs:
-        table = Table(spec, [spec["column"]], narrow=True, rows=rows)
-        mass = table.numbers(spec["column"]) * spec.get("scale", 1)
-        table.require(mass <= 0, f"a mass in {spec['column']} must be above zero.")
-        masses.append(table.by_species(np.log10(mass).to_frame("log_mass"))["log_mass"])
-    merged = pd.concat(masses)
-    return merged[~merged.index.duplicated()]
+        table = Table(spec, [spec.column], rows=rows, narrow=spec.species is not None)
+        mass = table.numbers(spec.column) * spec.scale
+        table.require(mass <= 0, f"a mass in {spec.column} must be above zero.")
+        by_name = table.by_species(np.log10(mass).to_frame("log_mass"), list(tips))
+        found, loose = look_up(by_name, tips, f"its mass in {table.name}")
+        notes += [*table.notes, *(note for note in loose if np.isnan(masses[note.item]))]
+        masses = masses.fillna(found["log_mass"])
+    return masses, notes
+
+
+def look_up(table: pd.DataFrame, tips: Mapping[str, str], what: str) -> tuple[pd.DataFrame, list[Note]]:
+    """A row for each species of `tips`, found under its own name or its tip's; and the loose matches."""
+    names = list(tips)
+    matches = match(names, table.index.tolist(), [(name, tip) for name, tip in tips.items() if name != tip])
+    notes = [
+        Note("name", names[row], f"has {what} from {table.index[matches.places[row]]}", how)
+        for row, how in matches.loose.items()
+    ]
+    return table.reset_index(drop=True).reindex(matches.places).set_axis(pd.Index(names, dtype="str")), notes

@@ -1,0 +1,211 @@
+"""What a run consists of: each study's steps, their settings files, and their outputs. The rules read it.
+
+A step's settings file holds the keys that it may read, and a fingerprint of them, of the contents of the user's
+files and of the code. The file gets a new date only when that fingerprint changes, and the date is all that
+Snakemake needs. So nothing depends on .snakemake/.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+from pydantic import BaseModel
+
+from phylolearn.analyses.declaration import Analysis, analyses, slug
+from phylolearn.io.atomic import write_text
+from phylolearn.io.specs import File, Source
+from phylolearn.io.store import count_rows
+from phylolearn.study import folder
+from phylolearn.study.fingerprint import Checksums, code_digest, digest
+from phylolearn.study.load import RESOURCES, files_in
+from phylolearn.study.preflight import check_columns
+from phylolearn.study.project import VARIANT, Project
+from phylolearn.study.traits import named_columns
+
+MATCH_KEYS = ("tree", "traits", "synonyms", "taxonomy", "exclude")
+MODEL_KEYS = ("mass", "log", "targets", "predictors", "interactions", "reference", "family", "classes", "models")
+STEP_KEYS = {
+    "extract_climate": (*MATCH_KEYS, "sites", "occurrences", "climate"),
+    "prepare": (*MATCH_KEYS, *MODEL_KEYS),
+    "read_further": ("further", "mass", "log"),
+    "write_data": (),
+    "report": ("title",),
+}
+DATA = ("data/species.tsv", "data/dropped.tsv", "data/notes.tsv", "data/tree.nwk")
+
+
+class Plan(Project):
+    """`writes` is false on a cluster's nodes, which only read the settings files."""
+
+    def __init__(self, config: dict[str, Any], writes: bool) -> None:
+        super().__init__(config)
+        self._writes = writes
+        self._checksums = Checksums(Path(RESOURCES, ".checksums.json"))
+        self.downloads = {source.file: source for source in self.sources.values() if source.sha256}
+        self.simulated = [f"{RESOURCES}/{source.file}" for source in self.sources.values() if source.simulated]
+        self.claimed: list[str] = []
+        self._reported: set[str] = set()
+        self.settings = cache(self._settings)
+
+    def shown(self) -> Iterator[tuple[str, Analysis]]:
+        """Each study that is no variant, with each analysis that it asks for."""
+        for name in self.files:
+            yield from ((name, each) for each in analyses().values() if each.wanted(self.studies[name]))
+
+    def parts(self, study: str, analysis: Analysis) -> dict[str, str]:
+        """Each job's name in paths, and its part of the analysis."""
+        return {slug(part): part for part in analysis.parts(self.studies[study])}
+
+    def results(self, study: str, analysis: Analysis) -> list[str]:
+        return [f"results/{study}/steps/{analysis.name}/{part}.npz" for part in self.parts(study, analysis)]
+
+    def outputs(self, study: str, analysis: Analysis) -> list[str]:
+        return [f"results/{study}/{path}" for each in analysis.outputs(self.studies[study]) for path in each.files]
+
+    def published(self, study: str) -> list[str]:
+        """All data, tables and figures of a study and its variants."""
+        outputs = [path for name, analysis in self.shown() if name == study for path in self.outputs(study, analysis)]
+        return outputs + [f"results/{name}/{path}" for name in (study, *self.variants(study)) for path in DATA]
+
+    def minutes(self, study: str, analysis: Analysis) -> float:
+        """How long a job may take, once the number of species is known."""
+        dataset = Path(f"results/{study}/steps/dataset.npz")
+        return analysis.minutes(self.studies[study], count_rows(dataset, "species") if dataset.is_file() else 0)
+
+    def sections(self, study: str) -> list[str]:
+        names = [analysis.name for name, analysis in self.shown() if name == study]
+        return [f"results/{study}/steps/sections/{name}.json" for name in names]
+
+    def sources_of(self, study: str, step: str) -> list[str]:
+        """The published files that a step reads. The user's own are in its fingerprint."""
+        settings = [getattr(self.studies[study], key) for key in STEP_KEYS[step]]
+        return sorted({spec.path for _, spec in files_in(settings) if spec.source})
+
+    def climate(self, study: str) -> list[str]:
+        """A variant shares the main study's extraction, unless it changes what goes into that."""
+        if not self.studies[study].climate:
+            return []
+        main = study.split(VARIANT)[0]
+        same = self._values(study, STEP_KEYS["extract_climate"]) == self._values(main, STEP_KEYS["extract_climate"])
+        return [f"results/{main if same else study}/steps/climate.npz"]
+
+    def further(self, study: str) -> list[str]:
+        return [f"results/{study}/steps/further.npz"] if self.studies[study].further and VARIANT not in study else []
+
+    def outdated(self, file: str) -> list[str]:
+        """A new file, if a download is there but has another checksum than its source now has."""
+        source, path = self.downloads[file], Path(RESOURCES, file)
+        if not self._writes or not path.is_file() or self._fits(path, source):
+            return []
+        write_text(marker := Path(RESOURCES, ".outdated", file), source.sha256)
+        return [str(marker)]
+
+    def example_settings(self) -> str:
+        return self._write(Path(RESOURCES, "example/settings.json"), {"fingerprint": code_digest(False)})
+
+    def finish(self) -> Iterator[str]:
+        """After a good run: remove what the studies no longer have, and give their summaries."""
+        for study in self.claimed:
+            steps = [self._path(name, step) for name in (study, *self.variants(study)) for step in self._steps(name)]
+            folder.tidy(Path("results", study), steps, self.published(study))
+            with suppress(FileNotFoundError):
+                yield from json.loads(Path(f"results/{study}/steps/sections/data.json").read_text())["brief"]
+            if study in self._reported:
+                yield f"The report is results/{study}/report.html"
+
+    def _steps(self, study: str) -> list[str]:
+        steps = ["prepare", "write_data"]
+        steps += ["extract_climate"] if f"results/{study}/steps/climate.npz" in self.climate(study) else []
+        steps += ["read_further"] if self.further(study) else []
+        for name, analysis in self.shown():
+            if name == study:
+                steps += [f"show.{analysis.name}", *(f"{analysis.name}.{part}" for part in self.parts(study, analysis))]
+        return steps if VARIANT in study else [*steps, "report"]
+
+    def _path(self, study: str, step: str) -> str:
+        return f"results/{study}/steps/settings/{step}.json"
+
+    def _settings(self, study: str, step: str) -> str:
+        """The path of a step's settings file, which this brings up to date."""
+        if not self._writes:
+            return self._path(study, step)
+        self._claim(study.split(VARIANT)[0])
+        kind, _, detail = step.partition(".")
+        keys, extra = STEP_KEYS.get(kind, ()), {}
+        if kind == "extract_climate":
+            extra = {"named": sorted(named_columns(self.studies[study.split(VARIANT)[0]]))}
+        elif kind == "prepare":
+            extra = {"climate": self.climate(study)}
+        elif kind == "report":
+            self._reported.add(study)
+            extra = {"sources": self._credits(study), "sections": self.sections(study), "simulated": self.is_simulated(study)}
+        elif kind == "show":
+            outputs = [[type(each).__name__, asdict(each)] for each in analyses()[detail].outputs(self.studies[study])]
+            keys, extra = ("labels", "time_unit"), {"analysis": detail, "outputs": outputs}
+            extra |= {"results": self.results(study, analyses()[detail]), "simulated": self.is_simulated(study)}
+        elif kind in analyses():
+            analysis = analyses()[kind]
+            keys, extra = analysis.keys, {"analysis": kind, "part": self.parts(study, analysis)[detail]}
+            extra |= {"variants": list(self.studies[study].variants)} if "variants" in analysis.reads else {}
+        code = code_digest(presentation=kind in ("write_data", "show", "report"))
+        contents = [self._contents(getattr(self.studies[study], key)) for key in keys]
+        self._checksums.save()
+        saved = {"fingerprint": digest([keys, contents, extra, code]), "keys": keys, "extra": extra}
+        return self._write(Path(self._path(study, step)), saved | {"study": self._values(study, keys)})
+
+    def _values(self, study: str, keys: tuple[str, ...]) -> dict[str, Any]:
+        return self.studies[study].model_dump(mode="json", include=set(keys), exclude_defaults=True)
+
+    def _contents(self, settings: Any) -> Any:
+        """The settings, with each file's name and checksum in place of where it lies."""
+        if isinstance(settings, File) and settings.path:
+            held = self.sources[settings.source].sha256 if settings.source else self._checksums.of_input(settings)
+            return [settings.model_dump(mode="json", exclude={"path"}), Path(settings.path).name, held]
+        if isinstance(settings, BaseModel | dict):
+            return {name: self._contents(value) for name, value in dict(settings).items()}
+        return [self._contents(value) for value in settings] if isinstance(settings, list) else settings
+
+    def _write(self, path: Path, saved: dict[str, Any]) -> str:
+        text, old = json.dumps(saved, indent=1), path.read_text(encoding="utf-8") if path.is_file() else ""
+        if self._writes and text != old:
+            before = path.stat() if saved["fingerprint"] in old else None
+            write_text(path, text)
+            if before:  # the files have only moved
+                os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+        return str(path)
+
+    def _claim(self, study: str) -> None:
+        """Once for each study: check its columns, and that its results folder is its own."""
+        if study not in self.claimed:
+            if study not in self.built_in:
+                check_columns(*(self.studies[name] for name in (study, *self.variants(study))))
+                contents = self._contents(self.studies[study].model_copy(update={"variants": {}}))
+                folder.claim(Path("results", study), self.files[study], digest(contents))
+            self.claimed.append(study)
+
+    def _fits(self, path: Path, source: Source) -> bool:
+        with suppress(BadZipFile):
+            fits = self._checksums.of(path, source.members) == source.sha256
+            self._checksums.save()
+            return fits
+        return False
+
+    def _credits(self, study: str) -> list[str]:
+        """A line for each input of the study and its variants."""
+        lines = []
+        for _, spec in files_in([self.studies[name] for name in (study, *self.variants(study))]):
+            source = self.sources.get(spec.source)
+            if source and source.simulated:
+                lines.append(f"{Path(spec.path).name}: Simulated")
+            elif source:
+                credit = ". ".join(filter(None, (source.citation, source.terms))) or "Given by the study"
+                lines.append(f"{Path(spec.path).name}: {credit}. SHA-256 {source.sha256}")
+            elif spec.path:
+                lines.append(f"{Path(spec.path).name}: Given by the study. SHA-256 {self._checksums.of_input(spec)}")
+        return list(dict.fromkeys(lines))

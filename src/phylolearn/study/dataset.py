@@ -1,0 +1,163 @@
+"""A study's data, typed and ready: what every analysis starts from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+from phylolearn.io.store import load, store
+from phylolearn.stats.formula import Formula, parse_formula
+from phylolearn.stats.terms import Terms
+from phylolearn.study.settings import Classes, Level, Model
+from phylolearn.text import find, key
+from phylolearn.tree.tree import Tree
+
+if TYPE_CHECKING:
+    from phylolearn.stats.regress import Regression
+
+JOINT = " × "
+
+
+class Questions(BaseModel):
+    """What the study asks of its table, under the table's own names for the columns."""
+
+    targets: dict[str, str]  # as the study spells each, and its column
+    screened: list[str] = []  # further responses
+    predictors: list[str]
+    interactions: list[list[str]]
+    reference: dict[str, Level]
+    family: str | None
+    classes: Classes | None
+    models: dict[str, Model]
+    dot: list[str]  # what a dot in a formula stands for
+    close_pair: bool = False  # whether Brownian motion cannot be fitted on the tree as it is
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The species that have one response and all predictors."""
+
+    tree: Tree
+    table: pd.DataFrame
+    terms: Terms
+    X: pd.DataFrame
+    y: pd.Series
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Rows are in the order of their tips' names, so that no result depends on the order of the user's table."""
+
+    table: pd.DataFrame  # a row a species, or an individual. Text is categorical
+    species: pd.DataFrame  # in the user's order: the `label` as written, and the `tip` of the whole tree
+    taxa: pd.DataFrame  # each species' order and family, as far as the study has them
+    dropped: pd.DataFrame
+    notes: pd.DataFrame
+    glossary: pd.DataFrame  # for each computed column, the `variable`, `kind` and `detail` that make it
+    tip_taxa: pd.DataFrame  # of the whole tree
+    site_counts: pd.DataFrame
+    richness: pd.DataFrame
+    supertree: Tree
+    trees: list[Tree]  # of these species, with height 1
+    questions: Questions
+
+    def save(self, path: str | Path) -> None:
+        tables = {field.name: getattr(self, field.name) for field in fields(self) if field.type is pd.DataFrame}
+        trees = [self.supertree, *self.trees]
+        nodes = {name: np.concatenate([getattr(tree, name) for tree in trees]) for name in ("parent", "length")}
+        tips = pd.DataFrame({"name": [name for tree in trees for name in tree.names]})
+        store(path, tables | {"nodes": pd.DataFrame(nodes), "tips": tips}, self.questions.model_dump(mode="json"))
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Dataset":
+        tables, questions = load(path)
+        nodes, names = tables.pop("nodes"), tables.pop("tips")["name"].tolist()
+        starts = np.flatnonzero(nodes["parent"] < 0)[1:]
+        shapes = list(zip(*(np.split(nodes[name].to_numpy(), starts) for name in ("parent", "length")), strict=True))
+        size = len(tables["species"])
+        ends = [0, *range(len(names) - size * len(starts), len(names) + 1, size)]
+        whole, *trees = (Tree(*shape, names[ends[at] : ends[at + 1]]) for at, shape in enumerate(shapes))
+        return cls(**tables, supertree=whole, trees=trees, questions=Questions(**questions))
+
+    @property
+    def tree(self) -> Tree:
+        return self.trees[0]
+
+    @cached_property
+    def brownian_tree(self) -> Tree:
+        """The tree for summaries under Brownian motion. If a close pair would decide them, that of lambda 0.99."""
+        if not self.questions.close_pair:
+            return self.tree
+        depth = 0.99 * self.tree.depth
+        depth[self.tree.tips] = self.tree.depth[self.tree.tips]
+        return Tree(self.tree.parent, depth - depth[self.tree.parent], self.tree.names)
+
+    @property
+    def responses(self) -> list[str]:
+        """The targets, then any other climate statistics."""
+        return [*self.questions.targets, *self.questions.screened]
+
+    def formula(self, response: str) -> Formula:
+        """The study's `predictors` and `interactions`, as a formula for one response."""
+        asked = self.questions
+        products = [*([name] for name in asked.predictors), *asked.interactions]
+        return Formula.of_columns(asked.targets.get(response, response), products)
+
+    def sample(self, response: str) -> Sample:
+        formula = self.formula(response)
+        table = self.table.dropna(subset=formula.columns)
+        terms = Terms(formula, table, self.questions.reference, JOINT)
+        y = table[formula.response.text].astype(float).rename(response)
+        return Sample(trees_of(self.trees[:1], table.index)[0], table, terms, terms.frame(table), y)
+
+    def predictors(self) -> tuple[Terms, pd.DataFrame]:
+        """The terms, and their columns for every species that has all predictors."""
+        table = self.table.dropna(subset=self.questions.predictors)
+        terms = Terms(self.formula(self.responses[0]), table, self.questions.reference, JOINT)
+        return terms, terms.frame(table)
+
+    def regression(self, response: str) -> "Regression":
+        """Of a target, or of another response of the screen."""
+        return self._regression(self.formula(response), {"family": self.questions.family}, JOINT)
+
+    def model(self, name: str) -> "Regression":
+        """Of one of the study's `models`."""
+        spec = self.questions.models[name]
+        options = spec.model_dump(exclude={"formula", "species", "select"})
+        return self._regression(parse_formula(spec.formula, tuple(self.questions.dot)), options, ":")
+
+    def _regression(self, formula: Formula, options: dict[str, Any], joint: str) -> "Regression":
+        from phylolearn.stats.regress import Options, Regression
+
+        named = [*formula.columns, *filter(None, [options.get("error")])]
+        columns = list(dict.fromkeys(find(name, self.table, "The study has no column") for name in named))
+        table = self.table[columns].dropna()
+        plain = {key(part.columns[0]) for part in formula.variables if part.is_column or part.is_factor}
+        shared = {name: level for name, level in self.questions.reference.items() if key(name) in plain}
+        options |= {"reference": shared | options.get("reference", {}), "species": table.index.name}
+        trees = trees_of(self.trees, table.index)
+        if options.get("model") == "ordinary":
+            return Regression(formula, table, None, Options(**options | {"model": "BM"}), joint)
+        return Regression(formula, table, trees, Options(**options), joint)
+
+    def as_written(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table whose `species` are the study's, under the user's own labels, and in their order within groups.
+
+        The groups are the runs of rows that agree in the columns before `species`.
+        """
+        leading = table.iloc[:, : table.columns.get_loc("species")].astype(str)
+        group = (leading != leading.shift()).any(axis=1).cumsum()
+        place = self.species.index.get_indexer(table["species"])
+        relabelled = table.assign(species=self.species["label"].to_numpy()[place])
+        return relabelled.iloc[np.lexsort((place, group))]
+
+
+def trees_of(trees: list[Tree], species: Sequence[str] | pd.Index) -> list[Tree]:
+    """The trees of some of their species, with height 1."""
+    names = list(dict.fromkeys(species))
+    return trees if len(names) == len(trees[0]) else [tree.prune(names).rescale() for tree in trees]
