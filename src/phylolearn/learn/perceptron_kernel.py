@@ -18,20 +18,6 @@ def _error(X: Floats, y: Floats, weights: Floats, row: int) -> float:
 
 
 @kernel
-def _sort(rows: Ints) -> None:
-    """Shell's sort, which is quick on the short runs that are usual, and quick to compile."""
-    gap = len(rows)
-    while gap > 1:
-        gap = max(gap * 4 // 9, 1) if gap > 8 else 1
-        for i in range(gap, len(rows)):
-            row, at = rows[i], i
-            while at >= gap and rows[at - gap] > row:
-                rows[at] = rows[at - gap]
-                at -= gap
-            rows[at] = row
-
-
-@kernel
 def pocket(
     X: Floats, y: Floats, subsets: Subsets, sd: Floats, visits: Ints, rate: float, weights: Floats, stored: Floats
 ) -> float:
@@ -48,7 +34,7 @@ def pocket(
                 size += 1
             continue
         if size:
-            _sort(run[:size])
+            run[:size].sort()
             ess = subset_products(subsets, run[:size], sd, sd)[0]
             if ess > best * STRICTLY:
                 best = ess
