@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
+from sklearn.utils import check_consistent_length
 
 from phylolearn.arrays import Ints
 from phylolearn.errors import InputError, require_count
@@ -29,7 +30,8 @@ class CladeKFold(BaseCrossValidator):
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return self.n_splits
 
-    def _iter_test_indices(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[Ints]:
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
+        check_consistent_length(X, y, groups)
         require_count("n_splits", self.n_splits, 2)
         if self.tree is None:
             raise InputError("CladeKFold needs a tree. For independent species use KFold.")
@@ -46,8 +48,9 @@ class CladeKFold(BaseCrossValidator):
             if counts.min() > 0 and np.ptp(counts) <= max(SPREAD * n / self.n_splits, 1):
                 break
             largest = max(min(int(sizes.max()) - 1, int(0.95 * largest)), 1)
+        fold_of_row = folds[np.argsort(order)]
         for fold in range(self.n_splits):
-            yield order[folds == fold]
+            yield np.flatnonzero(fold_of_row != fold), np.flatnonzero(fold_of_row == fold)
 
 
 def _deal(sizes: Ints, n_folds: int) -> Ints:
