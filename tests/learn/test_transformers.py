@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
 
-from phylolearn import MapMinMax, MapStd, PhyloPCA, ProcessPCA, SelfOrganizingMap
+from phylolearn import InputError, MapMinMax, MapStd, PhyloPCA, ProcessPCA, SelfOrganizingMap
 from phylolearn.learn.som_kernel import train
 
 SLIDE_16 = np.array([[1, 2, 4], [1, 1, 1], [3, 2, 2], [0, 0, 0]]).T
@@ -74,3 +74,19 @@ def test_the_map_keeps_neighbours_together():
     misfit = ((som.inverse_transform(som.transform(X)) - X) ** 2).sum(axis=1).mean()
     assert misfit == pytest.approx(som.quantization_error_)
     assert misfit < 0.01
+
+
+@pytest.mark.parametrize(("scaler", "expected"), [(MapMinMax(), [-1, 0, 1]), (MapStd(5, 2), [3, 5, 7])], ids=repr)
+def test_scalers_pass_over_missing_values_and_take_repeated_species(scaler, expected):
+    X = pd.DataFrame({"mass": [10, 20, 30, np.nan]}, index=list("aabc"))
+    assert_allclose(scaler.fit_transform(X).mass, [*expected, np.nan])
+    assert scaler.get_feature_names_out().tolist() == ["mass"]
+    assert clone(scaler).set_output(transform="pandas").fit_transform(X.to_numpy()).columns.tolist() == ["x0"]
+    with pytest.raises(InputError, match="in mass for c"):
+        scaler.transform(X.fillna(np.inf))
+
+
+@pytest.mark.parametrize("scaler", [MapMinMax((1, 1)), MapMinMax(1), MapStd(std=0), MapStd(mean=np.nan)], ids=repr)
+def test_scalers_refuse_bad_settings(scaler):
+    with pytest.raises(InputError, match="must"):
+        scaler.fit(SLIDE_16)

@@ -1,36 +1,70 @@
 """What the estimators share: named columns, the fitted covariance, and prediction with relatives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.metrics import r2_score
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from phylolearn.arrays import Floats
 from phylolearn.covariance.covariance import Covariance
 from phylolearn.covariance.design import Design
 from phylolearn.covariance.gls import fit_covariance
 from phylolearn.covariance.structure import Structure
+from phylolearn.errors import InputError
 from phylolearn.stats.rows import Sample, aligned, as_frame, named_columns, numbers, tips_of, training_sample
 from phylolearn.tree.tree import Tree
+
+
+def checked(X: Any) -> Any:
+    """A pandas table as it is. Anything else must be an array that scikit-learn would take."""
+    if isinstance(X, pd.DataFrame | pd.Series):
+        return X
+    try:
+        array = check_array(X, dtype=None, ensure_all_finite=False, ensure_min_samples=0, input_name="X")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"X must be a table with one row a species. {error}") from None
+    return X if isinstance(X, np.ma.MaskedArray) else array  # what is masked must count as missing
+
+
+def target(estimator: Any, X: Any, y: Any) -> pd.Series:
+    """y in the order of the rows of X."""
+    if y is None:
+        raise InputError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
+    if not isinstance(y, pd.DataFrame | pd.Series | list):
+        y = np.asanyarray(y)
+        if y.shape[1:] == (1,):
+            y = column_or_1d(y, warn=True)
+    return aligned(y, X, named=estimator.tree is not None)
+
+
+def labelled(values: np.ndarray, like: Any, columns: Any) -> Any:
+    """The values as a DataFrame with the species of `like`, if that has any."""
+    return pd.DataFrame(values, like.index, columns) if isinstance(like, pd.DataFrame | pd.Series) else values
 
 
 class NamedEstimator(BaseEstimator):
     """An estimator that finds its training columns in new tables by name."""
 
-    def _training_sample(self, tree: Tree | None, X: pd.DataFrame) -> Sample:
-        sample = training_sample(tree, X)
-        self.feature_names_in_ = np.array(sample.columns, dtype=object)
-        self.n_features_in_ = len(sample.columns)
+    def _training_sample(self, tree: Tree | None, X: Any) -> Sample:
+        sample = training_sample(tree, as_frame(checked(X)))
+        self._remember(sample.columns)
         return sample
+
+    def _remember(self, columns: Sequence[Any]) -> None:
+        self.feature_names_in_ = np.array(columns, dtype=object)
+        self.n_features_in_ = len(columns)
+
+    def _columns(self, X: Any, names: np.ndarray) -> pd.DataFrame:
+        return named_columns(checked(X), names.tolist(), type(self).__name__)
 
     def _features(self, X: Any) -> tuple[Floats, pd.DataFrame]:
         """The training columns of X as numbers, and as a table."""
         check_is_fitted(self)
-        frame = named_columns(X, self.feature_names_in_.tolist())
+        frame = self._columns(X, self.feature_names_in_)
         return numbers(frame, "X"), frame
 
 
@@ -39,7 +73,7 @@ def score_by_name(metric: Callable[..., float], estimator: Any, X: Any, y: Any, 
     predicted, named = estimator.predict(X), estimator.tree is not None
     if weights is not None:
         weights = aligned(weights, X, named, "sample_weight")
-    return float(metric(aligned(y, X, named), predicted, sample_weight=weights))
+    return float(metric(target(estimator, X, y), predicted, sample_weight=weights))
 
 
 class PhyloRegressor(RegressorMixin, NamedEstimator):
@@ -57,9 +91,10 @@ class PhyloRegressor(RegressorMixin, NamedEstimator):
         raise NotImplementedError
 
     def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
+        X = checked(X)
         frame = as_frame(X)
         sample = self._training_sample(self.tree, frame)
-        response = numbers(aligned(y, X, named=self.tree is not None), "y")[sample.order]
+        response = numbers(target(self, X, y), "y")[sample.order]
         design = Design(sample.X)
         self._optimum = fit_covariance(sample.lineages, Structure(self.model, self.parameter), design, response)
         self._order, self._labels, covariance = sample.order, frame.index, self._optimum.covariance

@@ -10,9 +10,8 @@ from phylolearn.arrays import Floats
 from phylolearn.covariance.covariance import Covariance
 from phylolearn.covariance.design import triangle
 from phylolearn.errors import InputError, require_between, require_count
-from phylolearn.learn.base import NamedEstimator
-from phylolearn.learn.scalers import labelled
-from phylolearn.stats.rows import as_frame, named_columns, numbers
+from phylolearn.learn.base import NamedEstimator, labelled
+from phylolearn.stats.rows import numbers
 from phylolearn.tree.tree import Tree
 
 
@@ -40,6 +39,7 @@ class _Rotation(TransformerMixin, NamedEstimator):
         return self
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
         return np.array([f"PC{number}" for number in range(1, self.n_components_ + 1)], dtype=object)
 
     def transform(self, X: Any) -> Any:
@@ -52,11 +52,8 @@ class _Rotation(TransformerMixin, NamedEstimator):
 
     def inverse_transform(self, X: Any) -> Any:
         check_is_fitted(self)
-        values = (
-            numbers(named_columns(X, self.get_feature_names_out().tolist()), "X") @ self.components_ * self.scale_
-            + self.mean_
-        )
-        return labelled(values, X, self.feature_names_in_)
+        scores = numbers(self._columns(X, self.get_feature_names_out()), "X")
+        return labelled(scores @ self.components_ * self.scale_ + self.mean_, X, self.feature_names_in_)
 
 
 class PhyloPCA(_Rotation):
@@ -73,7 +70,7 @@ class PhyloPCA(_Rotation):
     def fit(self, X: Any, y: Any = None) -> Self:
         if self.n_components is not None:
             require_count("n_components", self.n_components)
-        sample = self._training_sample(self.tree, as_frame(X))
+        sample = self._training_sample(self.tree, X)
         covariance, n = Covariance(sample.lineages), len(sample.X)
         self.mean_ = sample.X[0] + covariance.mean(sample.X - sample.X[0])  # exact for a constant
         white = covariance.whiten(sample.X - self.mean_)
@@ -91,7 +88,7 @@ class ProcessPCA(_Rotation):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         require_between("max_fraction", self.max_fraction, 0, 1)
-        values = self._training_sample(None, as_frame(X)).X
+        values = self._training_sample(None, X).X
         self.mean_, self.scale_ = np.zeros(values.shape[1]), np.ones(values.shape[1])
         self._decompose(values, len(values))
         kept = int((self.explained_variance_ratio_ >= self.max_fraction).sum())

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
 from sklearn.metrics import accuracy_score
+from sklearn.utils import Tags
 
 from phylolearn.covariance.covariance import Covariance
 from phylolearn.covariance.subset_kernel import prepare_subsets
 from phylolearn.errors import InputError, listing, require_between, require_count
-from phylolearn.learn.base import NamedEstimator, score_by_name
+from phylolearn.learn.base import NamedEstimator, checked, score_by_name, target
 from phylolearn.learn.perceptron_kernel import guided, pocket
-from phylolearn.stats.rows import aligned, as_frame
 from phylolearn.tree.tree import Tree
 
 
@@ -30,23 +30,29 @@ class _Perceptron(ClassifierMixin, NamedEstimator):
         self.learning_rate = learning_rate
         self.random_state = random_state
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
     def _draws(self, rng: np.random.Generator, n: int) -> np.ndarray:
         raise NotImplementedError
 
     def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
         require_count("epochs", self.epochs)
         require_between("learning_rate", self.learning_rate, 0, np.inf, ends=False)
-        frame = as_frame(X)
-        sample = self._training_sample(self.tree, frame)
-        series = aligned(y, X, named=self.tree is not None)
+        X = checked(X)
+        sample = self._training_sample(self.tree, X)
+        series = target(self, X, y)
         labels = series.to_numpy()
         if (missing := pd.isna(labels)).any():
             raise InputError(f"y has no class for {listing(series.index[missing])}.")
         classes = np.unique(labels)
         if len(classes) != 2:
+            many = "Only binary classification is supported. Merge the classes, or cut a continuous trait, into two."
             raise InputError(
                 f"A perceptron needs exactly two classes, but y has {len(classes)}: {listing(classes)}. "
-                + ("Add species of another class." if len(classes) < 2 else "Merge them into two.")
+                + ("Add species of another class." if len(classes) < 2 else many)
             )
         covariance = Covariance(sample.lineages)
         rng = np.random.default_rng(self.random_state)
@@ -69,12 +75,16 @@ class _Perceptron(ClassifierMixin, NamedEstimator):
         self.last_intercept_, self.last_coef_ = float(weights[0]), weights[1:]
         return self
 
-    def decision_function(self, X: pd.DataFrame) -> pd.Series:
+    def _decision(self, X: Any) -> pd.Series:
         values, frame = self._features(X)
         return pd.Series(self.intercept_ + values @ self.coef_, index=frame.index)
 
+    def decision_function(self, X: Any) -> Any:
+        decision = self._decision(X)
+        return decision if isinstance(X, pd.DataFrame | pd.Series) else decision.to_numpy(copy=True)
+
     def predict(self, X: pd.DataFrame) -> pd.Series:
-        decision = self.decision_function(X)
+        decision = self._decision(X)
         return pd.Series(self.classes_[(decision.to_numpy() > 0).astype(int)], index=decision.index)
 
     def score(self, X: pd.DataFrame, y: pd.Series, sample_weight: Any = None) -> float:

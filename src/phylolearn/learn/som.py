@@ -10,10 +10,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from phylolearn.arrays import Floats, Ints
 from phylolearn.errors import InputError, require_between, require_count
-from phylolearn.learn.base import NamedEstimator
-from phylolearn.learn.scalers import labelled
+from phylolearn.learn.base import NamedEstimator, labelled
 from phylolearn.learn.som_kernel import train
-from phylolearn.stats.rows import as_frame, named_columns, numbers
+from phylolearn.stats.rows import numbers
 
 MAX_UNITS = 2500
 STEPS_AT_ONCE = 100_000
@@ -48,7 +47,7 @@ class SelfOrganizingMap(TransformerMixin, NamedEstimator):
             require_between("learning_rate", rate, 0, 1)
         if (units := width * height) > MAX_UNITS:
             raise InputError(f"A map may have at most {MAX_UNITS:,} units.")
-        values = self._training_sample(None, as_frame(X)).X
+        values = self._training_sample(None, X).X
         n = len(values)
         row, column = np.divmod(np.arange(units), width)
         self.positions_ = np.column_stack([column + row % 2 / 2, row * np.sqrt(3) / 2])
@@ -85,7 +84,7 @@ class SelfOrganizingMap(TransformerMixin, NamedEstimator):
     def inverse_transform(self, X: Any) -> Any:
         """The code vector of the unit nearest to each position."""
         check_is_fitted(self)
-        units = _nearest(numbers(named_columns(X, ["x", "y"]), "X"), self.positions_)
+        units = _nearest(numbers(self._columns(X, self.get_feature_names_out()), "X"), self.positions_)
         return labelled(self.components_[units], X, self.feature_names_in_)
 
 

@@ -49,11 +49,13 @@ def as_frame(X: Any, what: str = "X") -> pd.DataFrame:
     return pd.DataFrame(X)
 
 
-def numbers(table: pd.DataFrame | pd.Series, what: str) -> Floats:
-    """The values as finite floats."""
+def numbers(table: pd.DataFrame | pd.Series, what: str, allow_missing: bool = False) -> Floats:
+    """The values as finite floats, or nan where that is allowed."""
     kinds = set(table.dtypes.tolist()) if table.ndim == 2 else {table.dtype}
     if all(kind.kind in "biuf" for kind in kinds):
         values = table.to_numpy(dtype=np.float64)
+    elif any(kind.kind == "c" for kind in kinds):
+        raise InputError(f"{what} has complex numbers. Only real ones can be used.")
     else:
         frame = as_frame(table)
         converted = frame.select_dtypes(exclude=["category", "datetime", "datetimetz", "timedelta"])
@@ -61,19 +63,22 @@ def numbers(table: pd.DataFrame | pd.Series, what: str) -> Floats:
         if len(text := frame.columns[(converted.isna() & frame.notna()).any()]):
             raise InputError(f"{what} has text, categories or dates in {listing(text)}. Code them as numbers.")
         values = converted.to_numpy(dtype=np.float64).reshape(table.shape)
-    if not np.isfinite(values).all():
-        bad = ~np.isfinite(values.reshape(len(values), -1))
+    usable = ~np.isinf(values) if allow_missing else np.isfinite(values)
+    if not usable.all():
+        bad = ~usable.reshape(len(values), -1)
         where = f" in {listing(table.columns[bad.any(axis=0)])}" if table.ndim == 2 else ""
         raise InputError(f"{what} has missing or infinite values{where} for {listing(table.index[bad.any(axis=1)])}.")
     return values
 
 
-def named_columns(X: Any, names: Sequence[Any]) -> pd.DataFrame:
+def named_columns(X: Any, names: Sequence[Any], estimator: str = "the fit") -> pd.DataFrame:
     """The columns that a fit knows, in its order: by name from a table, by position from an array."""
     frame, wanted = as_frame(X), list(names)
     if not isinstance(X, pd.DataFrame | pd.Series):
         if frame.shape[1] != len(wanted):
-            raise InputError(f"X has {frame.shape[1]} columns, but the fit has {len(wanted)}.")
+            raise InputError(
+                f"X has {frame.shape[1]} features, but {estimator} is expecting {len(wanted)} features as input."
+            )
         return frame
     if absent := [name for name in wanted if name not in frame.columns]:
         raise InputError(f"X lacks the columns {listing(absent)}.")
@@ -139,11 +144,16 @@ class Sample:
     lineages: Lineages
 
 
-def training_sample(tree: Tree | None, X: pd.DataFrame) -> Sample:
+def column_names(X: pd.DataFrame) -> list[Any]:
     columns = np.asarray(X.columns).tolist()
     if len(set(columns)) < len(columns):
         raise InputError(f"Duplicate columns in X: {listing(X.columns[X.columns.duplicated()])}.")
+    return columns
+
+
+def training_sample(tree: Tree | None, X: pd.DataFrame) -> Sample:
+    columns = column_names(X)
     order, lineages = tip_order(tree, X)
     if len(order) < 2:
-        raise InputError("At least two species are needed to fit.")
+        raise InputError("At least two species are needed to fit, but X has one sample.")
     return Sample(np.ascontiguousarray(numbers(X, "X")[order]), columns, order, lineages)
