@@ -91,6 +91,19 @@ class PhyloRegressor(RegressorMixin, NamedEstimator):
         raise NotImplementedError
 
     def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
+        """Estimate the model of evolution, and fit y to X under it.
+
+        Parameters
+        ----------
+        X : DataFrame
+            Numbers, indexed by species. An underscore equals a space. With `tree=None` it may be an array.
+        y : Series
+            The response of the same species, in any order.
+
+        Returns
+        -------
+        self
+        """
         X = checked(X)
         frame = as_frame(X)
         sample = self._training_sample(self.tree, frame)
@@ -106,7 +119,18 @@ class PhyloRegressor(RegressorMixin, NamedEstimator):
         return self
 
     def predict(self, X: pd.DataFrame) -> pd.Series:
-        """f(x), plus the residual expected from the other training species if `relatives` is on."""
+        """The fitted function of X, plus the residual expected from the other training species if `relatives` is on.
+
+        Parameters
+        ----------
+        X : DataFrame
+            It must hold the training columns, in any order. Others are ignored.
+
+        Returns
+        -------
+        Series
+            Labelled and ordered as X.
+        """
         values, frame = self._features(X)
         prediction = self._function(values) if len(values) else np.empty(0)
         if self.relatives and self._residuals is not None:

@@ -14,9 +14,55 @@ from phylolearn.tree.tree import Tree
 
 
 class PhyloElasticNet(PhyloRegressor):
-    """Minimises |W(y - b0 - Xb)|^2 / 2n + alpha (l1_ratio |b|_1 + (1 - l1_ratio) |b|^2 / 2).
+    """Lasso, ridge or elastic-net regression whose residuals evolve on a tree.
 
-    `l1_ratio=1` is the lasso and `l1_ratio=0` ridge. Predictors are not scaled.
+    It minimises r' inv(C) r / 2n + alpha (l1_ratio |b|_1 + (1 - l1_ratio) |b|^2 / 2), for the residuals r, their
+    covariance C and the slopes b. Predictors are not scaled, so put `MapStd` first if their units differ.
+
+    Parameters
+    ----------
+    tree : Tree or None
+        Rows meet its tips by name, and it may have more species. With None, species are independent.
+    model : {"lambda", "BM", "OU", "kappa", "delta", "EB"}
+        The model of evolution of the residuals.
+    parameter : float, optional
+        Fixes the model's parameter. By default it is estimated from a linear model of the training rows.
+    relatives : bool
+        Add to each prediction the residual expected from the other training species. It can be changed after
+        fitting. With False, `predict` takes species that are not in the tree.
+    alpha : float
+        The strength of the penalty. The best value depends on the units of y, X and the tree, so tune it.
+    l1_ratio : float
+        From 0, which is ridge, to 1, which is the lasso.
+
+    Attributes
+    ----------
+    intercept_ : float
+    coef_ : ndarray
+        One slope for each column of X.
+    parameter_ : float
+        The model's parameter, as given or estimated.
+    parameter_on_bound_ : bool
+        Whether the estimate lies at an end of the range that was searched.
+    feature_names_in_ : ndarray
+        The columns of X.
+    n_features_in_ : int
+        Their number.
+
+    References
+    ----------
+    Tibshirani 1996, Journal of the Royal Statistical Society B 58: 267-288.
+    Zou and Hastie 2005, Journal of the Royal Statistical Society B 67: 301-320.
+
+    Examples
+    --------
+    >>> from phylolearn import simulate_traits, simulate_tree
+    >>> tree = simulate_tree(200)
+    >>> data = simulate_traits(tree, 3)
+    >>> X, y = data[["x1", "x2"]], 2 * data["x1"] + data["x3"] / 10
+    >>> lasso = PhyloElasticNet(tree, alpha=0.1, l1_ratio=1).fit(X, y)
+    >>> X.columns[lasso.coef_ != 0].tolist()
+    ['x1']
     """
 
     def __init__(

@@ -18,9 +18,40 @@ SPREAD = 0.25  # the largest and smallest folds may differ by this share of the 
 
 
 class CladeKFold(BaseCrossValidator):
-    """Holds out whole clades: the largest ones that can be dealt into folds of similar size.
+    """Cross-validation that holds out whole clades, for scikit-learn's `cv` argument.
 
-    The folds depend on the tree and the set of species alone, not on the order of the rows.
+    It asks how well a model predicts species without close relatives in the training set. The clades are the largest
+    that can be dealt into folds whose sizes differ by at most a quarter of their mean, or by one species. The folds
+    depend on the tree and the set of species alone, not on the order of the rows.
+
+    Parameters
+    ----------
+    tree : Tree
+        Rows meet its tips by name, and it may have more species.
+    n_splits : int
+        The number of folds, at least 2.
+
+    Attributes
+    ----------
+    tree : Tree
+    n_splits : int
+        As given.
+
+    References
+    ----------
+    Roberts and others 2017, Ecography 40: 913-929.
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import cross_val_score
+    >>> from phylolearn import PGLS, simulate_traits, simulate_tree
+    >>> tree = simulate_tree(64, "balanced")
+    >>> data = simulate_traits(tree, 2)
+    >>> folds = CladeKFold(tree, n_splits=4)
+    >>> [len(test) for train, test in folds.split(data)]
+    [16, 16, 16, 16]
+    >>> cross_val_score(PGLS(tree), data[["x1"]], data["x2"], cv=folds).shape
+    (4,)
     """
 
     def __init__(self, tree: Tree, n_splits: int = 5) -> None:
@@ -28,9 +59,11 @@ class CladeKFold(BaseCrossValidator):
         self.n_splits = n_splits
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """The number of folds. The arguments are ignored."""
         return self.n_splits
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
+        """For each fold, the positions in X of the training rows and of the test rows. Only the index of X counts."""
         check_consistent_length(X, y, groups)
         require_count("n_splits", self.n_splits, 2)
         if self.tree is None:

@@ -19,10 +19,74 @@ MAX_LM_WEIGHTS = 3000
 
 
 class PhyloMLPRegressor(PhyloRegressor):
-    """A network of tanh units that minimises r' inv(C) r plus `alpha` times its squared weights.
+    """A neural network of tanh units whose residuals evolve on a tree.
 
-    X and y are standardised inside, and C is scaled so that a constant scores a loss of n - 1. So `alpha`
-    means the same whatever the units of the data and of the tree.
+    It minimises r' inv(C) r, for the residuals r and their covariance C, plus `alpha` times its squared weights. X and
+    y are standardised inside, and C is scaled so that a constant scores a loss of n - 1. So `alpha` means the same
+    whatever the units of the data and of the tree.
+
+    Parameters
+    ----------
+    tree : Tree or None
+        Rows meet its tips by name, and it may have more species. With None, species are independent.
+    model : {"lambda", "BM", "OU", "kappa", "delta", "EB"}
+        The model of evolution of the residuals.
+    parameter : float, optional
+        Fixes the model's parameter. By default it is estimated from a linear model of the training rows.
+    relatives : bool
+        Add to each prediction the residual expected from the other training species. It can be changed after
+        fitting. With False, `predict` takes species that are not in the tree.
+    hidden_layer_sizes : sequence of int, or int
+        The units in each hidden layer. () gives a linear model.
+    alpha : float
+        The weight decay. The default is cautious: near 100 species it fits little curvature, so tune it.
+    solver : {"lm", "gd", "lbfgs"}
+        Levenberg-Marquardt, gradient descent or L-BFGS. "lm" refuses over 3,000 weights, or 50 million species times
+        weights. Beyond about 20 predictors, "lbfgs" is much faster.
+    max_iter : int, optional
+        The most steps. By default 100 for "lm", 5,000 for "gd" and 1,000 for "lbfgs".
+    tol : float, optional
+        Stop when a step changes the loss by less than this share. By default 1e-7, 1e-14 and 1e-13, in that order.
+    learning_rate : float, optional
+        The step size of gradient descent, which by default finds its own.
+    random_state : int or None
+        The seed of the first weights.
+
+    Attributes
+    ----------
+    weights_ : ndarray
+        All weights in one vector, layer by layer, for the standardised data.
+    loss_curve_ : list of float
+        The loss at the start and after each step.
+    n_iter_ : int
+        The number of steps taken.
+    intercept_ : float
+        Only with no hidden layer.
+    coef_ : ndarray
+        Only with no hidden layer: the slopes, in the units of the data.
+    parameter_ : float
+        The model's parameter, as given or estimated.
+    parameter_on_bound_ : bool
+        Whether the estimate lies at an end of the range that was searched.
+    feature_names_in_ : ndarray
+        The columns of X.
+    n_features_in_ : int
+        Their number.
+
+    References
+    ----------
+    Marquardt 1963, Journal of the Society for Industrial and Applied Mathematics 11: 431-441.
+    Hagan and Menhaj 1994, IEEE Transactions on Neural Networks 5: 989-993.
+
+    Examples
+    --------
+    >>> from phylolearn import simulate_traits, simulate_tree
+    >>> tree = simulate_tree(200)
+    >>> data = simulate_traits(tree, 3)
+    >>> X, y = data[["x1", "x2"]], data["x1"] ** 2 + data["x3"] / 10
+    >>> fit = PhyloMLPRegressor(tree, alpha=1).fit(X[::2], y[::2])
+    >>> fit.score(X[1::2], y[1::2]) > 0.8
+    True
     """
 
     def __init__(

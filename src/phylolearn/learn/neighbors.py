@@ -16,9 +16,50 @@ ROWS_AT_ONCE = 2_000_000
 
 
 class PhyloKNeighborsRegressor(PhyloRegressor):
-    """The generalised least-squares mean of the nearest species, and of all tied with the last of them.
+    """Predict from the species with the most similar predictors, counting a clump of close relatives about once.
 
-    Distances are Euclidean, on the predictors as given.
+    It takes the generalised least-squares mean of the neighbours. Distances are Euclidean, on the predictors as given,
+    so scale them first.
+
+    Parameters
+    ----------
+    tree : Tree or None
+        Rows meet its tips by name, and it may have more species. With None, species are independent.
+    model : {"lambda", "BM", "OU", "kappa", "delta", "EB"}
+        The model of evolution of the residuals.
+    parameter : float, optional
+        Fixes the model's parameter. By default it is estimated from a linear model of the training rows.
+    relatives : bool
+        Add to each prediction the residual expected from the other training species. It can be changed after
+        fitting. With False, `predict` takes species that are not in the tree.
+    n_neighbors : int
+        How many species to average. All that tie with the last of them are kept too.
+
+    Attributes
+    ----------
+    parameter_ : float
+        The model's parameter, as given or estimated.
+    parameter_on_bound_ : bool
+        Whether the estimate lies at an end of the range that was searched.
+    feature_names_in_ : ndarray
+        The columns of X.
+    n_features_in_ : int
+        Their number.
+
+    References
+    ----------
+    Cover and Hart 1967, IEEE Transactions on Information Theory 13: 21-27.
+    Grafen 1989, Philosophical Transactions of the Royal Society B 326: 119-157.
+
+    Examples
+    --------
+    >>> from phylolearn import simulate_traits, simulate_tree
+    >>> tree = simulate_tree(200)
+    >>> data = simulate_traits(tree, 3)
+    >>> X, y = data[["x1", "x2"]], data["x1"].abs() + data["x3"] / 10
+    >>> fit = PhyloKNeighborsRegressor(tree).fit(X[::2], y[::2])
+    >>> fit.score(X[1::2], y[1::2]) > 0.5
+    True
     """
 
     def __init__(

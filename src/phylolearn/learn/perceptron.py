@@ -39,6 +39,7 @@ class _Perceptron(ClassifierMixin, NamedEstimator):
         raise NotImplementedError
 
     def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
+        """Learn the two classes of y from X. Both are indexed by species, in any order; arrays need `tree=None`."""
         require_count("epochs", self.epochs)
         require_between("learning_rate", self.learning_rate, 0, np.inf, ends=False)
         X = checked(X)
@@ -80,10 +81,12 @@ class _Perceptron(ClassifierMixin, NamedEstimator):
         return pd.Series(self.intercept_ + values @ self.coef_, index=frame.index)
 
     def decision_function(self, X: Any) -> Any:
+        """Each row's weighted sum, which is positive for `classes_[1]`: labelled as X, or an array if X is one."""
         decision = self._decision(X)
         return decision if isinstance(X, pd.DataFrame | pd.Series) else decision.to_numpy(copy=True)
 
     def predict(self, X: pd.DataFrame) -> pd.Series:
+        """Each row's class, labelled and ordered as X. The species need not be in the tree."""
         decision = self._decision(X)
         return pd.Series(self.classes_[(decision.to_numpy() > 0).astype(int)], index=decision.index)
 
@@ -93,7 +96,56 @@ class _Perceptron(ClassifierMixin, NamedEstimator):
 
 
 class ESSPocketPerceptron(_Perceptron):
-    """Algorithm 7: stores the weights whose run of right answers has the largest effective sample size."""
+    """A perceptron that keeps the weights whose unbroken run of right answers has the largest effective sample size.
+
+    This is the thesis's Algorithm 7. It visits the species in a new order each epoch. A run of close relatives counts
+    for less than a run of distant ones.
+
+    It needs exactly two classes, and assumes Brownian motion. Standardise the features first.
+
+    Parameters
+    ----------
+    tree : Tree or None
+        Rows meet its tips by name, and it may have more species. With None, species are independent.
+    epochs : int
+        The number of passes over the species.
+    learning_rate : float
+        The size of an update.
+    random_state : int or None
+        The seed of the first weights and of the choice of species.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The two classes, sorted. A positive `decision_function` means the second.
+    intercept_ : float
+    coef_ : ndarray
+        With `intercept_`, the weights that were kept. These predict.
+    best_score_ : float
+        The effective sample size of their run.
+    last_intercept_ : float
+    last_coef_ : ndarray
+        With `last_intercept_`, the weights at the end of training.
+    feature_names_in_ : ndarray
+        The columns of X.
+    n_features_in_ : int
+        Their number.
+
+    References
+    ----------
+    Gallant 1990, IEEE Transactions on Neural Networks 1: 179-191.
+    Ané 2008, Annals of Applied Statistics 2: 1078-1102.
+
+    Examples
+    --------
+    >>> from phylolearn import simulate_traits, simulate_tree
+    >>> tree = simulate_tree(200)
+    >>> X = simulate_traits(tree, 2)
+    >>> diet = (X["x1"] > X["x2"]).map({True: "grass", False: "leaves"})
+    >>> fit = ESSPocketPerceptron(tree).fit(X, diet)
+    >>> fit.classes_.tolist(), fit.score(X, diet) > 0.9
+    (['grass', 'leaves'], True)
+    """
 
     _algorithm = staticmethod(pocket)
 
@@ -102,7 +154,57 @@ class ESSPocketPerceptron(_Perceptron):
 
 
 class ESSGuidedPerceptron(_Perceptron):
-    """Algorithm 8: picks errors by their side's effective sample size, and stores by ESS accuracy."""
+    """A perceptron that learns most from the kind of error with the larger effective sample size (ESS).
+
+    This is the thesis's Algorithm 8. Each step predicts all species and keeps the weights if their `ess_accuracy` is
+    the best so far. It then chooses false positives or false negatives in proportion to their ESS, and updates on one
+    of them. Its time grows with the square of the number of species.
+
+    It needs exactly two classes, and assumes Brownian motion. Standardise the features first.
+
+    Parameters
+    ----------
+    tree : Tree or None
+        Rows meet its tips by name, and it may have more species. With None, species are independent.
+    epochs : int
+        It takes this many steps for each species, or stops when all are right.
+    learning_rate : float
+        The size of an update.
+    random_state : int or None
+        The seed of the first weights and of the choice of species.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The two classes, sorted. A positive `decision_function` means the second.
+    intercept_ : float
+    coef_ : ndarray
+        With `intercept_`, the weights that were kept. These predict.
+    best_score_ : float
+        Their ESS accuracy on the training species.
+    last_intercept_ : float
+    last_coef_ : ndarray
+        With `last_intercept_`, the weights at the end of training.
+    feature_names_in_ : ndarray
+        The columns of X.
+    n_features_in_ : int
+        Their number.
+
+    References
+    ----------
+    Gallant 1990, IEEE Transactions on Neural Networks 1: 179-191.
+    Ané 2008, Annals of Applied Statistics 2: 1078-1102.
+
+    Examples
+    --------
+    >>> from phylolearn import simulate_traits, simulate_tree
+    >>> tree = simulate_tree(200)
+    >>> X = simulate_traits(tree, 2)
+    >>> diet = (X["x1"] > X["x2"]).map({True: "grass", False: "leaves"})
+    >>> fit = ESSGuidedPerceptron(tree).fit(X, diet)
+    >>> fit.classes_.tolist(), fit.score(X, diet) > 0.9
+    (['grass', 'leaves'], True)
+    """
 
     _algorithm = staticmethod(guided)
 

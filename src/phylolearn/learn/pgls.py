@@ -22,9 +22,63 @@ from phylolearn.tree.tree import Tree
 
 
 class PGLS(PhyloRegressor):
-    """Linear regression whose residuals evolve on the tree; ordinary regression if `tree` is None.
+    """Linear regression whose residuals evolve on a tree (phylogenetic generalised least squares).
 
-    A constant predictor gets the coefficient 0 and no row of statistics, with a warning.
+    Collinear predictors are an error. A constant one gets a warning, the coefficient 0 and an empty row in the
+    summary. For formulas, categories and missing values, use `regress`.
+
+    Parameters
+    ----------
+    tree : Tree or None
+        Rows meet its tips by name, and it may have more species. With None, species are independent.
+    model : {"lambda", "BM", "OU", "kappa", "delta", "EB"}
+        The model of evolution of the residuals.
+    parameter : float, optional
+        Fixes the model's parameter. By default it is estimated by maximum likelihood.
+    relatives : bool
+        Add to each prediction the residual expected from the other training species. It can be changed after
+        fitting. With False, `predict` takes species that are not in the tree.
+
+    Attributes
+    ----------
+    intercept_ : float
+    coef_ : ndarray
+        One slope for each column of X.
+    std_errors_ : ndarray
+        The intercept's standard error, then the slopes'.
+    sigma2_ : float
+        The maximum-likelihood rate of evolution of the residuals.
+    log_likelihood_, aic_ : float
+        AIC counts the coefficients, the rate and any estimated parameter.
+    r_squared_ : float
+        Against the intercept alone under the same covariance, so it does not compare across models.
+    df_residual_ : int
+        The number of species less the number of fitted coefficients.
+    parameter_ : float
+        The model's parameter, as given or estimated.
+    parameter_on_bound_ : bool
+        Whether the estimate lies at an end of the range that was searched.
+    feature_names_in_ : ndarray
+        The columns of X.
+    n_features_in_ : int
+        Their number.
+
+    References
+    ----------
+    Grafen 1989, Philosophical Transactions of the Royal Society B 326: 119-157. Pagel 1999, Nature 401: 877-884.
+    Garland and Ives 2000, American Naturalist 155: 346-364.
+
+    Examples
+    --------
+    >>> from phylolearn import simulate_traits, simulate_tree
+    >>> tree = simulate_tree(200)
+    >>> data = simulate_traits(tree, 3)
+    >>> X, y = data[["x1", "x2"]], 2 * data["x1"] + data["x3"] / 10
+    >>> fit = PGLS(tree).fit(X, y)
+    >>> round(fit.summary().loc["x1", "estimate"])
+    2
+    >>> fit.predict_interval(X).columns.tolist()
+    ['prediction', 'lower', 'upper']
     """
 
     def __init__(
@@ -79,7 +133,11 @@ class PGLS(PhyloRegressor):
         return float(stdtrit(self.df_residual_, (1 + level) / 2))
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
-        """One row a term, intercept first, with its test and confidence interval."""
+        """One row a term, intercept first, with its test and its confidence interval at `level`.
+
+        The columns are `estimate`, `std_error`, `t`, `p_value`, `lower` and `upper`. A predictor that is itself
+        named intercept is put in backticks.
+        """
         check_is_fitted(self)
         estimate = self._with_constants(self._fit.coefficients, np.nan)
         index = pd.Index(self._term_names(), name="term")
@@ -89,7 +147,10 @@ class PGLS(PhyloRegressor):
         return ["intercept", *distinct(self.feature_names_in_, ["intercept", *reserved])]
 
     def predict_interval(self, X: pd.DataFrame, level: float = 0.95) -> pd.DataFrame:
-        """Predictions with intervals that include the coefficients' uncertainty, but not the parameter's."""
+        """For each row of X, the `prediction` with the `lower` and `upper` ends of its interval at `level`.
+
+        The interval includes the coefficients' uncertainty, but not the parameter's.
+        """
         quantile = self._quantile(level)
         values, frame = self._features(X)
         covariance, design = self._covariance, self._design
@@ -127,7 +188,10 @@ class PGLS(PhyloRegressor):
         return self._profile().interval(self._optimum.values[0], level)
 
     def bootstrap(self, replicates: int = 1000, random_state: int | None = 0) -> pd.DataFrame:
-        """Parametric bootstrap: one row a refit, with the terms, `sigma2` and any estimated `parameter`."""
+        """Parametric bootstrap: one row a refit, with the terms, `sigma2` and any estimated `parameter`.
+
+        A predictor that is itself named intercept, sigma2 or parameter is put in backticks.
+        """
         check_is_fitted(self)
         require_count("replicates", replicates)
         rng = np.random.default_rng(random_state)

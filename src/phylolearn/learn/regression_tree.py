@@ -31,7 +31,55 @@ class _Leaf:
 
 
 class PhyloTreeRegressor(PhyloRegressor):
-    """Repeatedly takes the split that lowers the phylogenetic loss most; CART if `tree` is None."""
+    """A regression tree whose residuals evolve on a phylogeny; an ordinary one (CART) if `tree` is None.
+
+    It repeatedly takes the split, in any leaf, that lowers the phylogenetic loss most, and refits all leaves together
+    by generalised least squares. Over 50 million species times possible leaves are refused.
+
+    Parameters
+    ----------
+    tree : Tree or None
+        Rows meet its tips by name, and it may have more species. With None, species are independent.
+    model : {"lambda", "BM", "OU", "kappa", "delta", "EB"}
+        The model of evolution of the residuals.
+    parameter : float, optional
+        Fixes the model's parameter. By default it is estimated from a linear model of the training rows.
+    relatives : bool
+        Add to each prediction the residual expected from the other training species. It can be changed after
+        fitting. With False, `predict` takes species that are not in the tree.
+    max_depth : int or None
+        The most splits on the way to a leaf. None sets no limit.
+    min_samples_leaf : int
+        The fewest species in a leaf.
+
+    Attributes
+    ----------
+    n_leaves_ : int
+        The number of leaves. `nodes()` lists them, and the splits.
+    parameter_ : float
+        The model's parameter, as given or estimated.
+    parameter_on_bound_ : bool
+        Whether the estimate lies at an end of the range that was searched.
+    feature_names_in_ : ndarray
+        The columns of X.
+    n_features_in_ : int
+        Their number.
+
+    References
+    ----------
+    Breiman, Friedman, Olshen and Stone 1984, Classification and Regression Trees. Wadsworth.
+    Grafen 1989, Philosophical Transactions of the Royal Society B 326: 119-157.
+
+    Examples
+    --------
+    >>> from phylolearn import simulate_traits, simulate_tree
+    >>> tree = simulate_tree(200)
+    >>> data = simulate_traits(tree, 3)
+    >>> X, y = data[["x1", "x2"]], (data["x2"] > data["x2"].median()) + data["x3"] / 10
+    >>> fit = PhyloTreeRegressor(tree, max_depth=1).fit(X, y)
+    >>> fit.n_leaves_, fit.nodes().loc[0, "feature"]
+    (2, 'x2')
+    """
 
     def __init__(
         self,

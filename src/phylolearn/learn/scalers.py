@@ -41,7 +41,40 @@ class _Scaler(TransformerMixin, NamedEstimator):
 
 
 class MapMinMax(_Scaler):
-    """Maps each column's training range to `feature_range`. A constant goes to the lower end."""
+    """Map each column's training range to a given range, as Matlab's `mapminmax`.
+
+    A constant column goes to the lower end. Missing values are left out of the fit, and stay missing.
+
+    Parameters
+    ----------
+    feature_range : (float, float)
+        Where each column's minimum and maximum go.
+
+    Attributes
+    ----------
+    data_min_, data_max_, data_range_ : ndarray
+        Each column's training minimum and maximum, and their difference.
+    scale_, min_ : ndarray
+        The result is X * scale_ + min_.
+    feature_names_in_ : ndarray
+        The columns of X.
+    n_features_in_ : int
+        Their number.
+
+    References
+    ----------
+    MathWorks, Deep Learning Toolbox reference: `mapminmax`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> X = pd.DataFrame({"mass": [10, 20, 30], "legs": [4, 4, 4]}, index=["a", "b", "c"])
+    >>> MapMinMax().fit_transform(X)
+       mass  legs
+    a  -1.0  -1.0
+    b   0.0  -1.0
+    c   1.0  -1.0
+    """
 
     def __init__(self, feature_range: tuple[float, float] = (-1, 1)) -> None:
         self.feature_range = feature_range
@@ -65,7 +98,42 @@ class MapMinMax(_Scaler):
 
 
 class MapStd(_Scaler):
-    """Gives each column the `mean` and sample standard deviation `std`. A constant goes to the mean."""
+    """Give each column a chosen mean and standard deviation, as Matlab's `mapstd`.
+
+    A constant column goes to the mean. Missing values are left out of the fit, and stay missing.
+
+    Parameters
+    ----------
+    mean : float
+        The mean of each training column afterwards.
+    std : float
+        Its sample standard deviation, with n - 1.
+
+    Attributes
+    ----------
+    mean_ : ndarray
+        Each column's training mean.
+    scale_ : ndarray
+        The result is (X - mean_) / scale_ + mean.
+    feature_names_in_ : ndarray
+        The columns of X.
+    n_features_in_ : int
+        Their number.
+
+    References
+    ----------
+    MathWorks, Deep Learning Toolbox reference: `mapstd`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> X = pd.DataFrame({"mass": [10, 20, 30], "legs": [4, 4, 4]}, index=["a", "b", "c"])
+    >>> MapStd().fit_transform(X)
+       mass  legs
+    a  -1.0   0.0
+    b   0.0   0.0
+    c   1.0   0.0
+    """
 
     def __init__(self, mean: float = 0.0, std: float = 1.0) -> None:
         self.mean = mean

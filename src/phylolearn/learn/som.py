@@ -19,10 +19,51 @@ STEPS_AT_ONCE = 100_000
 
 
 class SelfOrganizingMap(TransformerMixin, NamedEstimator):
-    """`components_` are the units' code vectors, and `positions_` their places on the map.
+    """Kohonen's map: a hexagonal grid of units on which similar species lie close together.
 
-    The learning rate falls linearly between its two values, and the radius from the distance that holds two
-    thirds of all pairs of units to zero.
+    It learns from one species at a time, and uses no tree. Scale the columns first. The radius of an update falls from
+    the distance that holds two thirds of all pairs of units to zero.
+
+    Parameters
+    ----------
+    shape : (int, int)
+        The width and the height, for at most 2,500 units.
+    epochs : int
+        The number of passes over the species.
+    learning_rate : (float, float)
+        The first and the last rate, between 0 and 1. It changes linearly.
+    random_state : int or None
+        The seed of the first code vectors and of the order of species.
+
+    Attributes
+    ----------
+    components_ : ndarray
+        One row a unit: its code vector, the traits that it stands for.
+    positions_ : ndarray
+        One row a unit: its x and y on the map. Neighbours are 1 apart.
+    quantization_error_ : float
+        The mean squared distance from a training species to its unit's code vector.
+    explained_variance_ : ndarray
+        How much of each column's variance the code vectors explain.
+    feature_names_in_ : ndarray
+        The columns of X.
+    n_features_in_ : int
+        Their number.
+
+    References
+    ----------
+    Kohonen 1982, Biological Cybernetics 43: 59-69.
+
+    Examples
+    --------
+    >>> from phylolearn import simulate_traits, simulate_tree
+    >>> tree = simulate_tree(50)
+    >>> X = simulate_traits(tree, 3)
+    >>> som = SelfOrganizingMap(shape=(3, 2)).fit(X)
+    >>> som.components_.shape
+    (6, 3)
+    >>> som.transform(X).columns.tolist()
+    ['x', 'y']
     """
 
     def __init__(
@@ -38,6 +79,7 @@ class SelfOrganizingMap(TransformerMixin, NamedEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Train the map on the rows of X. y is ignored."""
         (width, height), (first, last) = (
             np.broadcast_to(pair, 2).tolist() for pair in (self.shape, self.learning_rate)
         )
@@ -69,11 +111,12 @@ class SelfOrganizingMap(TransformerMixin, NamedEstimator):
         return self
 
     def predict(self, X: Any) -> pd.Series:
-        """Each row's unit."""
+        """The number of each row's nearest unit, labelled as X."""
         values, frame = self._features(X)
         return pd.Series(_nearest(values, self.components_), index=frame.index, name="unit")
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The names of a position's coordinates: x and y."""
         return np.array(["x", "y"], dtype=object)
 
     def transform(self, X: Any) -> Any:
