@@ -13,24 +13,42 @@ from phylolearn.covariance.lineages import Lineages
 
 CLOSE = 1e-3  # the path between two tips, as a share of both their depths
 ALIKE = 100  # pairs up to so many times as far apart as the closest can check it
-LEVERAGE = 0.8
+LEVERAGE = 0.8  # the share of all that is known of a slope
+SHIFT = 2.0  # in standard errors
 
 
-def deciding_pair(covariance: Covariance, design: Design, y: Floats | None = None) -> list[str]:
-    """The pair that decides a slope, if any. Given y, also a pair of equal values, which decides the variances."""
+def deciding_pair(covariance: Covariance, design: Design, y: Floats, can_yield: bool) -> list[str]:
+    """The pair that decides a slope, if any.
+
+    `can_yield` says that the covariance could have given the pair a variance of its own. Then two pairs that happen
+    to agree count too, and so does a pair of equal values, since these may be why it did not.
+    """
     lineages = covariance.lineages
     if len(lineages) < 3 or (covariance.model == "lambda" and (covariance.parameter or 0) < 1 - CLOSE):
         return []
     distance = _distances(lineages, lineages.depth)
-    if distance.min() >= CLOSE or (distance <= ALIKE * distance.min()).sum() > design.size + 1:
+    closest = distance <= ALIKE * distance.min()
+    if distance.min() >= CLOSE or closest.sum() > design.size + 1:
         return []
     close = np.flatnonzero((distance < CLOSE) & (_distances(lineages, covariance.depth) < CLOSE))
-    pairs = np.column_stack([lineages.left[close], lineages.right[close]])
-    basis = np.linalg.qr(covariance.whiten(design.with_response(np.zeros(len(lineages)))[:, :-1]))[0]
-    deciding = (basis[pairs[:, 1]] ** 2).sum(axis=1) > LEVERAGE
-    if y is not None:
-        deciding |= (y[pairs[:, 0]] == y[pairs[:, 1]]) & (distance[close] < CLOSE / ALIKE)
-    return lineages.names(pairs[deciding.argmax()]) if deciding.any() else []
+    first, second = lineages.left[close], lineages.right[close]
+
+    # Once whitened, the second tip's row is the pair's contrast.
+    white = covariance.whiten(design.with_response(y))
+    basis = np.linalg.qr(white[:, :-1])[0]
+    residuals = white[:, -1] - basis @ (white[:, -1] @ basis)
+    leverage = (basis[second] ** 2).sum(axis=1)
+    variance = residuals @ residuals / (len(y) - design.size)
+    deciding = leverage > LEVERAGE
+    deciding |= residuals[second] ** 2 * leverage > SHIFT**2 * variance * (1 - leverage) ** 2  # Cook's distance
+    if can_yield:
+        deciding |= (y[first] == y[second]) & (distance[close] < CLOSE / ALIKE)
+        together = basis[second[closest[close]]]
+        if len(together) > 1 and np.linalg.norm(together, 2) ** 2 > LEVERAGE:
+            deciding |= closest[close]
+    if not deciding.any():
+        return []
+    return lineages.names(np.array([first, second])[:, deciding.argmax()])
 
 
 def _distances(lineages: Lineages, depth: Floats) -> Floats:

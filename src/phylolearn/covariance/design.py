@@ -38,7 +38,8 @@ class Design:
 
     def describe_collinearity(self, X: Floats, column: int, names: Sequence[str]) -> str:
         """A message that names the kept columns from which a column follows."""
-        target, others = X[:, column] - self.intercept * X[:, column].mean(), self.X - self.centre
+        target = X[:, column] - X[:, column].mean() if self.intercept else X[:, column]
+        others = self.X - self.centre
         parts = np.abs(np.linalg.lstsq(others / np.linalg.norm(others, axis=0), target)[0])
         sources = [names[kept] for kept in np.flatnonzero(self.kept)[parts > 1e-4 * parts.max()]]
         return f"Collinear predictors: {names[column]} follows from {listing(sources)}. Leave one out."

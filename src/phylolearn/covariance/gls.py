@@ -57,8 +57,9 @@ def fit_covariance(lineages: Lineages, structure: Structure, design: Design, y: 
     if len(y) <= design.size:  # the predictors fit exactly, and say nothing of it
         design = Design(np.empty((len(y), 0)))
     optimum = _most_likely(lineages, structure, design, y, [])
+    _require_variance(optimum)
     can_yield = structure.noise or (structure.model == "lambda" and optimum.estimated)
-    pair = deciding_pair(optimum.covariance, design, y if can_yield else None)
+    pair = deciding_pair(optimum.covariance, design, y, can_yield)
     if pair and can_yield:
         return _most_likely(lineages, replace(structure, cautious=True), design, y, pair)
     if pair:
@@ -67,6 +68,19 @@ def fit_covariance(lineages: Lineages, structure: Structure, design: Design, y: 
             "would decide the slopes. Estimate lambda or a noise term, or drop one of the two."
         )
     return optimum
+
+
+def _require_variance(optimum: Optimum) -> None:
+    """A line can pass exactly through a few species without error, and the likelihood then spikes at a rate of 0."""
+    errors = optimum.structure.errors
+    if errors is None or errors.all():
+        return
+    variance = optimum.covariance.variance
+    if variance[errors == 0].min() < 1e-6 * np.median(variance[errors > 0]):
+        raise SingularError(
+            f"The standard error is 0 for {(errors == 0).sum():,} of the species, which would alone decide the fit. "
+            "Give them a plausible error, such as that of a species with as few specimens."
+        )
 
 
 def _most_likely(lineages: Lineages, structure: Structure, design: Design, y: Floats, pair: list[str]) -> Optimum:
@@ -117,10 +131,11 @@ def least_squares(optimum: Optimum, design: Design, y: Floats) -> LinearFit:
         count -= p
         log_det += 2 * float(np.log(np.abs(r.diagonal()[:-1])).sum())
     if individuals := structure.individuals:
-        df = individuals.df - structure.restricted * individuals.slopes
-        count += df
+        count += structure.within_df
         squares += individuals.squares / optimum.weight("within")
-        log_det += df * np.log(optimum.weight("within")) + np.log(individuals.counts).sum()
+        log_det += structure.within_df * np.log(optimum.weight("within")) + np.log(individuals.counts).sum()
+        if structure.restricted:
+            log_det += individuals.log_det
     known = 0.0 if structure.errors is None else structure.error_unit / optimum.weight("error")
     scale = known or squares / count
     return LinearFit(

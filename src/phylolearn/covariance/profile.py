@@ -41,7 +41,7 @@ class Profile:
             known_unit=structure.error_unit,
             within=structure.places.get("within", 0),
             within_squares=individuals.squares if individuals else 0.0,
-            within_df=individuals.df - structure.restricted * individuals.slopes if individuals else 0.0,
+            within_df=structure.within_df,
             restricted=structure.restricted,
         )
 
@@ -83,10 +83,20 @@ class Profile:
         return deviance(self._problem, 0, values[0])
 
     def _search(self, free: list[Parameter], values: Floats) -> tuple[Floats, float]:
-        """Walk along the first parameter with the others at their best, and climb from every peak of that ridge."""
-        if len(free) < 2:
-            return self._sweep(free, values, np.inf) if free else (values, self._deviance(values))
-        first, *others = free
+        """The best values of the free parameters, and the deviance there."""
+        if not free:
+            return values, self._deviance(values)
+        if len(free) == 1:
+            return self._sweep(free, values, np.inf)
+        best = self._walk(free[0], free, values)
+        if len(free) > 2:  # where noise has taken all of the tree's variance, the model's parameter shows no way back
+            noise = next(parameter for parameter in free if parameter.name == "noise")
+            best = min(best, self._walk(noise, free, values), key=lambda end: end[1])
+        return best
+
+    def _walk(self, first: Parameter, free: list[Parameter], values: Floats) -> tuple[Floats, float]:
+        """Walk along one parameter with the others at their best, and climb from every peak of that ridge."""
+        others = [parameter for parameter in free if parameter is not first]
         ridge = []
         for at in np.unique(np.linspace(0, len(first.grid) - 1, RIDGE_POINTS).round().astype(int)):
             values = values.copy()

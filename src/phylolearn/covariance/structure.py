@@ -39,6 +39,7 @@ class Individuals:
     counts: Floats  # for each species
     squares: float  # around the species' means, after any slopes within species
     slopes: int
+    log_det: float  # of X'X for those slopes, which REML's likelihood holds
 
     @property
     def df(self) -> float:
@@ -72,7 +73,15 @@ class Structure:
     def places(self) -> dict[str, int]:
         """The components that it has, and their places among the values."""
         present = {"error": self.errors is not None, "noise": self.noise, "within": self.individuals is not None}
-        return {name: place for place, name in enumerate((name for name in present if present[name]), 1)}
+        names = [name for name in present if present[name]]
+        return {name: place for place, name in enumerate(names, 1)}
+
+    @property
+    def within_df(self) -> float:
+        """How many values the rows within species add to the likelihood."""
+        if self.individuals is None:
+            return 0.0
+        return self.individuals.df - self.individuals.slopes if self.restricted else self.individuals.df
 
     def components(self, n: int) -> Floats:
         """For each component, what it adds to each species at a weight of 1."""

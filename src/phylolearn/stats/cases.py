@@ -45,22 +45,20 @@ def usable_cases(text: str | Formula, data: pd.DataFrame, tree: Tree | None, spe
         species = None
     if error is not None:
         error = find(error, headings, "`error` names no column:")
-    if isinstance(text, Formula):
-        formula = text
-    else:
-        dotted = isinstance(text, str) and "." in text and "." in named_columns(text)
-        formula = parse_formula(text, tuple(name for name in headings if dotted and name not in (str(species), error)))
+    formula = text if isinstance(text, Formula) else _read_formula(text, list(headings), [str(species), error])
 
     columns = {}
     for name in formula.columns:
         heading = find(name, headings, "The table has no column")
         columns[name] = tidy_column(data[headings[heading]], heading, name in _factors(formula), notes)
-        notes += [f"{name} is taken to be the column {heading}."] * (heading != name)
+        if heading != name:
+            notes.append(f"{name} is taken to be the column {heading}.")
     errors = None if error is None else _errors(tidy_column(data[headings[error]], error, False, notes))
 
     written = data.index if species is None else data[species]
     names, reason = tip_names(written, tree, notes)
-    for name, column in [*columns.items(), *([] if errors is None else [(error, errors)])]:
+    needed = columns if errors is None else columns | {error: errors}
+    for name, column in needed.items():
         if (missing := column.isna().to_numpy()).any():
             reason[missing & (reason == "")] = f"no value for {name}"
     used = reason == ""
@@ -74,6 +72,20 @@ def usable_cases(text: str | Formula, data: pd.DataFrame, tree: Tree | None, spe
     return Cases(formula, table, data.index[used], kept_errors, dropped, species, notes)
 
 
+def _read_formula(text: str, headings: list[str], reserved: list[str]) -> Formula:
+    """Every name must be a column, even after a minus. A dot stands for the columns that are not reserved."""
+    names = named_columns(text)
+    typed: dict[str, str] = {}
+    for name in names:
+        if name != ".":
+            heading = find(name, headings, "The table has no column")
+            if typed.setdefault(heading, name) != name:
+                raise InputError(f"The formula spells one column in two ways: {typed[heading]} and {name}.")
+    if "." not in names:
+        return parse_formula(text)
+    return parse_formula(text, tuple(typed.get(heading, heading) for heading in headings if heading not in reserved))
+
+
 def _factors(formula: Formula) -> list[str]:
     return [variable.columns[0] for variable in formula.variables if variable.is_factor]
 
@@ -85,7 +97,8 @@ def species_column(data: pd.DataFrame, tree: Tree | None) -> Any:
     if tree is None:
         return usual[0] if usual and data.index.dtype.kind in "iu" else None
     # Row numbers, which a filter leaves with gaps, must not pass for tips that are numbers.
-    candidates: list[Any] = [None] * (data.index.dtype.kind not in "iu" or data.index.name is not None)
+    row_numbers = data.index.dtype.kind in "iu" and data.index.name is None
+    candidates: list[Any] = [] if row_numbers else [None]
     candidates += dict.fromkeys([*usual, *(name for name in texts if data[name].ndim == 1)])
     if len(candidates) == 1 and (candidates[0] is None or usual):
         return candidates[0]
@@ -105,21 +118,28 @@ def species_column(data: pd.DataFrame, tree: Tree | None) -> Any:
 def tip_names(written: pd.Index | pd.Series, tree: Tree | None, notes: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """For each row its tip's name, and "" or the reason why it has none."""
     codes, labels = pd.factorize(np.asarray(written, dtype=object))
-    spelt = species_names(labels.tolist())
-    by_key = dict(zip(keys(spelt), spelt, strict=True))
-    names = list(by_key.values())
-    if len(names) < len(spelt):  # Aus_bus and aus bus are one species
-        codes = np.append(pd.Index(by_key).get_indexer(keys(spelt)), -1)[codes]
-    reasons = [""] * len(names)
+    names = species_names(labels.tolist())
+    if len(set(keys(names))) < len(names):
+        merged, distinct = pd.factorize(np.array(_one_spelling(names, tree), dtype=object))
+        codes, names = np.append(merged, -1)[codes], distinct.tolist()
+    reasons = ["" if name else "no species" for name in names]
     if tree is not None:
         matches = match(names, tree.names)
         for row, why in why_unmatched(names, tree.names, matches).items():
-            reasons[row] = why
+            reasons[row] = reasons[row] or why
         if matches.loose:
             pairs = (f"{names[row]} to {tree.names[matches.places[row]]}" for row in matches.loose)
             notes.append(f"{counted(len(matches.loose), 'name')} matched a tip loosely: {listing(pairs, 3)}.")
         names = [tree.names[place] for place in matches.places]
     return np.array([*names, ""], dtype=object)[codes], np.array([*reasons, "no species"], dtype=object)[codes]
+
+
+def _one_spelling(names: list[str], tree: Tree | None) -> list[str]:
+    """Aus bus and aus bus are one species, unless the tree has both."""
+    tips = set(tree.names) if tree else set()
+    ranked = sorted(names, key=lambda name: (name in tips, name))
+    best = dict(zip(keys(ranked), ranked, strict=True))  # the last of each key
+    return [name if name in tips else best[form] for name, form in zip(names, keys(names), strict=True)]
 
 
 def tidy_column(column: pd.Series, name: str, is_factor: bool, notes: list[str]) -> pd.Series:

@@ -22,17 +22,22 @@ CURVE_POINTS = 60
 MOST_PANELS, MOST_GROUPS = 9, 8
 
 
-def _values(fit: "Fit", at: Mapping[str, Any], rows: int) -> dict[Variable, Floats]:
-    """Each variable's values, with numbers at their means and levels equally weighted, unless `at` gives others."""
-    terms, table, species = fit.problem.terms, fit.regression.cases.table, fit.problem.rows.species_of
-    weights = 1 / np.bincount(species)[species]  # each species counts once
-    columns = {name for variable in terms.variables for name in variable.expression.columns}
-    given = {find(name, columns, "The formula has no predictor"): value for name, value in at.items()}
+def _given(fit: "Fit", at: Mapping[str, Any]) -> dict[str, Any]:
+    """The user's values, under the formula's names for their columns."""
+    columns = {name for variable in fit.problem.terms.variables for name in variable.expression.columns}
+    for name, value in at.items():
+        if np.ndim(value):
+            raise InputError(f"`at` takes one value for {name}. For several, call again or use predict.")
+    return {find(name, columns, "The formula has no predictor"): value for name, value in at.items()}
+
+
+def _values(fit: "Fit", given: Mapping[str, Any], rows: int) -> dict[Variable, Floats]:
+    """Each variable's values, with numbers at their means and levels equally weighted, unless others are given."""
     values = {}
-    for variable in terms.variables:
+    for variable in fit.problem.terms.variables:
         names = variable.expression.columns
         if not variable.levels:
-            grid = {name: given.get(name, np.average(table[name].to_numpy(float), weights=weights)) for name in names}
+            grid = {name: given.get(name, _mean(fit, name)) for name in names}
             values[variable] = variable.values(pd.DataFrame(grid, index=range(rows)))
             if not np.isfinite(values[variable]).all():
                 raise InputError(f"{variable.name} is undefined at {grid}. Give other values with `at`.")
@@ -44,12 +49,21 @@ def _values(fit: "Fit", at: Mapping[str, Any], rows: int) -> dict[Variable, Floa
     return values
 
 
-def _weights(fit: "Fit", values: Mapping[Variable, Floats], rows: int) -> Floats:
-    return fit.problem.weights(fit.problem.terms.products(values, rows))
+def _mean(fit: "Fit", column: str) -> float:
+    """A column's mean, in which each species counts once."""
+    species = fit.problem.rows.species_of
+    return float(np.mean(np.bincount(species, fit.regression.cases.table[column]) / np.bincount(species)))
+
+
+def _find(fit: "Fit", name: str) -> list[Variable]:
+    found = [variable for variable in fit.problem.terms.find(name) if variable in fit.problem.variables]
+    if not found:
+        raise InputError(f"{name} is not in this fit, which is {fit.formula}.")
+    return found
 
 
 def _category(fit: "Fit", name: str) -> Variable:
-    for variable in fit.problem.terms.find(name):
+    for variable in _find(fit, name):
         if variable.levels:
             return variable
     raise InputError(f"{name} is a number in this fit. To treat it as categories, write factor({name}).")
@@ -57,19 +71,21 @@ def _category(fit: "Fit", name: str) -> Variable:
 
 def _by_level(fit: "Fit", category: Variable, at: Mapping[str, Any]) -> Floats:
     count = len(category.levels)
-    return _weights(fit, _values(fit, at, count) | {category: np.eye(count)}, count)
+    return fit.problem.weights_at(_values(fit, at, count) | {category: np.eye(count)}, count)
 
 
 def means(fit: "Fit", name: str, at: Mapping[str, Any]) -> pd.DataFrame:
     category = _category(fit, name)
-    return t_table(*fit.combine(_by_level(fit, category, at)), pd.Index(category.levels, name=category.name))
+    return t_table(
+        *fit.combine(_by_level(fit, category, _given(fit, at))), pd.Index(category.levels, name=category.name)
+    )
 
 
 def contrasts(fit: "Fit", name: str, at: Mapping[str, Any], adjust: str) -> pd.DataFrame:
     if adjust not in ADJUSTMENTS:
         raise unknown("Unknown adjustment", adjust, ADJUSTMENTS)
     category = _category(fit, name)
-    weights, count = _by_level(fit, category, at), len(category.levels)
+    weights, count = _by_level(fit, category, _given(fit, at)), len(category.levels)
     first, second = np.array(list(combinations(range(count), 2))).T
     names = [f"{category.levels[one]} - {category.levels[other]}" for one, other in zip(first, second, strict=True)]
     estimate, error, df = fit.combine(weights[first] - weights[second])
@@ -89,45 +105,58 @@ def contrasts(fit: "Fit", name: str, at: Mapping[str, Any], adjust: str) -> pd.D
 
 
 def slopes(fit: "Fit", name: str, by: str | None, at: Mapping[str, Any]) -> pd.DataFrame:
-    found = fit.problem.terms.find(name)
+    found, at = _find(fit, name), _given(fit, at)
     if any(variable.levels for variable in found):
         raise InputError(f"{name} is a category, which has no slope. Use contrasts('{name}').")
     group = None if by is None else _category(fit, by)
     count = len(group.levels) if group else 1
     levels = {group: np.eye(count)} if group else {}
-    here = _values(fit, at, count) | levels
-    columns = {column for variable in found for column in variable.expression.columns}
-    sharing = [other for other in fit.problem.terms.variables if columns & set(other.expression.columns)]
-    if len(found) == 1 and found[0].width == 1 and (len(sharing) == 1 or not found[0].expression.is_column):
-        difference = _weights(fit, here | {found[0]: here[found[0]] + 1}, count) - _weights(fit, here, count)
-    else:  # a curve
-        column = (
-            find(name, columns, "Name one column for the slope of a curve, not") if len(columns) > 1 else columns.pop()
-        )
-        data = fit.regression.cases.table[column]
-        centre, step = float(at.get(column, data.groupby(level=0).mean().mean())), 1e-5 * float(data.std())
+    variable = found[0]
+    is_single = len(found) == 1 and variable.width == 1
+    if is_single and not _is_curved(fit, variable):
+        below = _values(fit, at, count) | levels
+        above, run = below | {variable: below[variable] + 1}, 1.0
+    else:
+        columns = sorted({column for each in found for column in each.expression.columns})
+        column = columns[0] if len(columns) == 1 else find(name, columns, "Name one column for a curve's slope, not")
+        centre, step = at.get(column, _mean(fit, column)), 1e-5 * float(fit.regression.cases.table[column].std())
         above, below = (_values(fit, {**at, column: centre + shift}, count) | levels for shift in (step, -step))
-        difference = (_weights(fit, above, count) - _weights(fit, below, count)) / (2 * step)
-    index = pd.Index(group.levels, name=group.name) if group else pd.Index([found[0].name], name="term")
+        run = (above[variable] - below[variable]).flat[0] if is_single else 2 * step
+    difference = (fit.problem.weights_at(above, count) - fit.problem.weights_at(below, count)) / run
+    index = (
+        pd.Index(group.levels, name=group.name)
+        if group
+        else pd.Index([variable.name if is_single else name], name="term")
+    )
     return t_table(*fit.combine(difference), index)
+
+
+def _is_curved(fit: "Fit", variable: Variable) -> bool:
+    """Whether other variables must change along with this one, as I(x^2) does with x."""
+    columns = variable.expression.columns
+    others = [other.expression.columns for other in fit.problem.variables if other is not variable]
+    if variable.expression.is_column:
+        return any(columns[0] in names for names in others)
+    return columns in others
 
 
 def grouping(fit: "Fit", variable: Variable) -> Variable | None:
     """The category by which a variable is best shown: one that it interacts with, else the first."""
     partners = [other for term in fit.problem.chosen if variable in term.variables for other in term.variables]
-    others = [] if variable.levels else fit.problem.terms.variables
+    others = [] if variable.levels else fit.problem.variables
     suitable = (other for other in [*partners, *others] if other is not variable and len(other.levels) > 0)
     return next((other for other in suitable if len(other.levels) <= MOST_GROUPS), None)
 
 
 def curves(fit: "Fit", name: str | None, by: str | None) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The points and the lines of the fit's figure, with a panel for one predictor or for each."""
-    terms, table = fit.problem.terms, fit.regression.cases.table
-    variables = terms.variables if name is None else terms.find(name)
+    table = fit.regression.cases.table
+    variables = fit.problem.variables if name is None else _find(fit, name)
     if not variables:
         raise InputError("The formula has no predictor to draw.")
     ordinary = fit if fit.model == "ordinary" else fit.regression.fit(fit.problem.chosen, "ordinary")
-    points, lines, drawn = [], [], set()
+    points, lines = [], []
+    drawn: set[tuple[str, ...]] = set()
     response = fit.regression.response
     observed = {"species": table.index, "y": fit.problem.rows.row_y, "residual": fit.standardized_residuals.to_numpy()}
     for variable in variables:
@@ -137,7 +166,7 @@ def curves(fit: "Fit", name: str | None, by: str | None) -> tuple[pd.DataFrame, 
         group = grouping(fit, variable) if by is None else _category(fit, by)
         members = level_names(table[group.expression.columns[0]]) if group else np.full(len(table), "")
         axis, logarithmic, x = _axis(fit, variable)
-        panel = {"response": response.name, "predictor": axis, "by": group.name if group else ""}
+        panel: dict[str, Any] = {"response": response.name, "predictor": axis, "by": group.name if group else ""}
         panel |= {"logarithmic": logarithmic, "is_category": bool(variable.levels)}
         position = {"level": x, "x": np.nan} if variable.levels else {"level": "", "x": x}
         points.append(pd.DataFrame(panel | {"group": members} | position | observed))
@@ -172,4 +201,4 @@ def _grid(
         values = _values(fit, at, CURVE_POINTS) | {variable: np.tile(grid[:, None], variable.width)}
     else:
         values = _values(fit, at | {variable.expression.columns[0]: grid}, CURVE_POINTS)
-    return {"level": "", "x": grid}, _weights(fit, values, CURVE_POINTS)
+    return {"level": "", "x": grid}, fit.problem.weights_at(values, CURVE_POINTS)

@@ -18,6 +18,7 @@ QUOTED = r"""`[^`]+`|"[^"]+"|'[^']+'"""
 NAME = r"(?:[^\W\d]|\.(?=[^\W\d]))[\w.]*"
 NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 MAX_DEGREE = 10
+MAX_NODES = 400  # of one expression: a sum of 100 columns
 
 # Each function of one number, and its inverse.
 SIMPLE: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
@@ -25,7 +26,7 @@ SIMPLE: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
     "log10": (np.log10, lambda x: 10.0**x),
     "log1p": (np.log1p, np.expm1),
     "sqrt": (np.sqrt, lambda x: np.maximum(x, 0) ** 2),
-    "exp": (np.exp, np.log),
+    "exp": (np.exp, lambda x: np.log(np.maximum(x, 0))),
     "logit": (lambda x: np.log(x / (1 - x)), lambda x: 1 / (1 + np.exp(-x))),
     "I": (np.positive, np.positive),
 }
@@ -59,19 +60,25 @@ class Expression:
                 )
             if token["function"] and token["function"] not in FUNCTIONS:
                 raise unknown("The formula has an unknown function", token["function"], FUNCTIONS)
+            if token["raw"]:
+                return f"raw={token['raw'] == 'T'}"
             if not token["column"]:
                 return "**" if token[0] == "^" else token[0]
             if token[0] in ("TRUE", "FALSE", "True", "False"):
                 return token[0].capitalize()
             name = token[0][1:-1] if token[0][0] in "`\"'" else token[0]
-            columns.extend([name] if name not in columns else [])
-            return f"c{columns.index(name)}"
+            if name not in columns:
+                columns.append(name)
+            return f"c{columns.index(name)} "
 
-        tokens = rf"(?P<function>{NAME})(?=\s*\()|(?:base|degree|raw)\s*=|(?P<column>{QUOTED}|{NAME})|{NUMBER}"
+        words = rf"(?P<function>{NAME})(?=\s*\()|raw\s*=\s*(?P<raw>[TF])\b|(?:base|degree|raw)\s*="
+        tokens = rf"{words}|(?P<column>{QUOTED}|{NAME})|{NUMBER}|[-+*/^(), ]|(?P<other>.)"
         try:
-            node = ast.parse(re.sub(rf"{tokens}|[-+*/^(), ]|(?P<other>.)", translate, text), mode="eval").body
+            node = ast.parse(re.sub(tokens, translate, text), mode="eval").body
         except (SyntaxError, RecursionError, MemoryError):
             raise InputError(f"Cannot read {text} in the formula. A name with spaces needs `backticks`.") from None
+        if len(list(ast.walk(node))) > MAX_NODES:
+            raise InputError(f"In the formula, {text[:30]}... is too long. Compute it as a column of the table.")
         if not columns:
             raise InputError(f"In the formula, {text} names no column.")
         return cls.of_column(columns[0]) if isinstance(node, ast.Name) else cls(text, tuple(columns), node)
@@ -113,8 +120,10 @@ class Expression:
                 return OPERATORS[type(operator)](self._value(left, data, memory), self._value(right, data, memory))
             case ast.Call(func=ast.Name(id=name), args=[argument, *_]):
                 x, options = self._value(argument, data, memory), _options(node, self.text)
+                if "base" in options:
+                    return np.log(x) / np.log(options["base"])
                 if name in SIMPLE:
-                    return SIMPLE[name][0](x) / np.log(options["base"]) if options else SIMPLE[name][0](x)
+                    return SIMPLE[name][0](x)
                 if name == "scale":
                     mean, sd = memory.setdefault(node, (np.mean(x), np.std(x, ddof=min(np.size(x) - 1, 1))))
                     return (x - mean) / sd
@@ -135,21 +144,23 @@ class Expression:
                 elif isinstance(node, ast.Call) and _called(node) == "scale":
                     node, values = node.args[0], memory[node][0] + memory[node][1] * values
                 elif isinstance(node, ast.UnaryOp):
-                    node, values = node.operand, -values if isinstance(node.op, ast.USub) else values
+                    values = -values if isinstance(node.op, ast.USub) else values
+                    node = node.operand
                 else:
                     node, values = self._undo_arithmetic(node, values)
         return values
 
     def _undo_arithmetic(self, node: ast.expr, values: Floats) -> tuple[ast.expr, Floats]:
+        positive = np.maximum(values, 0)
         if isinstance(node, ast.BinOp) and not _has_column(node.right):
             number = self._value(node.right, {}, {})
             undone = {ast.Add: values - number, ast.Sub: values + number, ast.Mult: values / number}
-            undone |= {ast.Div: values * number, ast.Pow: np.maximum(values, 0) ** (1 / number)}
+            undone |= {ast.Div: values * number, ast.Pow: positive ** (1 / number)}
             return node.left, undone[type(node.op)]
         if isinstance(node, ast.BinOp) and not _has_column(node.left):
             number = self._value(node.left, {}, {})
             undone = {ast.Add: values - number, ast.Sub: number - values, ast.Mult: values / number}
-            undone |= {ast.Div: number / np.maximum(values, 0), ast.Pow: np.log(values) / np.log(number)}
+            undone |= {ast.Div: number / positive, ast.Pow: np.log(positive) / np.log(number)}
             return node.right, undone[type(node.op)]
         raise InputError(f"{self.text} is not a transformation of one column, so it has no scale of its own.")
 
@@ -165,12 +176,12 @@ def _has_column(node: ast.AST) -> bool:
 def _options(call: ast.Call, text: str) -> dict[str, float]:
     """A function's further arguments, by name. They must be plain numbers."""
     names = {"log": ["base"], "poly": ["degree", "raw"]}.get(_called(call), [])
-    given = {**dict(zip(names, call.args[1:], strict=False)), **{word.arg: word.value for word in call.keywords}}
+    given = dict(zip(names, call.args[1:], strict=False)) | {str(word.arg): word.value for word in call.keywords}
     plain = all(isinstance(node, ast.Constant) and isinstance(node.value, int | float) for node in given.values())
     if not plain or len(given) < len(call.args) - 1 + len(call.keywords) or given.keys() - set(names):
         takes = f"a value, then {' and '.join(names)}" if names else "one value"
         raise InputError(f"In {text}, {_called(call)} takes {takes}.")
-    return {str(name): ast.literal_eval(node) for name, node in given.items()}
+    return {name: ast.literal_eval(node) for name, node in given.items()}
 
 
 def _polynomial(x: Floats, options: dict[str, float], steps: list[tuple[float, float]], text: str) -> Floats:

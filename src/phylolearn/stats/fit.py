@@ -73,7 +73,9 @@ class Fit:
         self.n_species, self.n_rows = len(rows.species), len(rows.row_y)
         self.n_trees = 0 if self.model == "ordinary" else len(solutions)
         self.df_residual = self.n_species - problem.size
-        self.n_parameters = len(problem.names) + len(optimum.free) + (rows.errors is None)
+        self.n_parameters = len(problem.names) + len(optimum.free)
+        if rows.errors is None:  # with known errors, the rate is among the free parameters already
+            self.n_parameters += 1
         self.log_likelihood = sum(each.linear.log_likelihood for each in solutions) / len(solutions)
         self.r_squared = sum(each.linear.r_squared for each in solutions) / len(solutions)
         self.adjusted_r_squared = 1 - (1 - self.r_squared) * (self.n_species - problem.intercept) / self.df_residual
@@ -115,7 +117,8 @@ class Fit:
         """The estimate, standard error and degrees of freedom of each row of weights times the coefficients."""
         estimates = np.array([weights @ each.coefficients for each in self.solutions])
         variances = np.array([((weights @ each.root) ** 2).sum(axis=1) for each in self.solutions])
-        return pool(estimates, variances, np.where(weights != 0, self.problem.df, self.problem.df.max()).min(axis=1))
+        fewest_df = np.where(weights != 0, self.problem.df, self.problem.df.max()).min(axis=1)
+        return pool(estimates, variances, fewest_df)
 
     @property
     def parameters(self) -> pd.Series:
@@ -131,8 +134,7 @@ class Fit:
     @property
     def reference(self) -> dict[str, str]:
         """Each category's reference level."""
-        used = {variable for term in self.problem.chosen for variable in term.variables}
-        return {each.name: each.levels[0] for each in self.problem.terms.variables if each.levels and each in used}
+        return {variable.name: variable.levels[0] for variable in self.problem.variables if variable.levels}
 
     @property
     def notes(self) -> list[str]:
@@ -142,9 +144,7 @@ class Fit:
     @property
     def fitted(self) -> pd.Series:
         """What the terms predict for each row."""
-        rows = self.problem.rows
-        values = self.problem.weights(rows.row_X, rows.X[rows.species_of]) @ self.pooled[0]
-        return pd.Series(values, self.regression.cases.labels, name="fitted")
+        return pd.Series(self.problem.row_weights() @ self.pooled[0], self.regression.cases.labels, name="fitted")
 
     @property
     def residuals(self) -> pd.Series:
@@ -180,6 +180,7 @@ class Fit:
 
         Other numbers are at their means and other categories are averaged equally, unless `at` gives values.
         p-values and intervals are adjusted for the number of pairs by "tukey", by "bonferroni", or by "none".
+        A category that varies within species, such as sex, is compared within them.
         """
         return effects.contrasts(self, category, at or {}, adjust)
 
@@ -191,7 +192,8 @@ class Fit:
         """The slope on a number, for each level of the category `by`, with the columns of `coefficients`.
 
         It is per unit of the variable as the formula has it: for log(length), per unit of the logarithm. On a curve,
-        it is the slope at the predictor's mean, or at `at`.
+        it is the slope at the predictor's mean, or at `at`. With individuals, it is the slope between species, unless
+        all species have the same mean.
         """
         return effects.slopes(self, predictor, by, at or {})
 
@@ -207,7 +209,7 @@ class Fit:
 
         A "confidence" interval is for the line; a "prediction" interval for a new species, or a new individual of
         one. `scale="response"` undoes the response's transformation, which gives a median and not a mean.
-        With `relatives`, rows must name tips, and get what their relatives' residuals say.
+        With `relatives`, rows must name tips, and get what the other species' residuals say, but never their own.
         """
         return prediction.predict(self, new, interval, level, scale, relatives)
 

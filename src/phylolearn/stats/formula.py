@@ -14,6 +14,7 @@ from phylolearn.stats.expression import NAME, QUOTED, Expression
 
 MAX_TERMS = 200
 MAX_LENGTH = 5000
+POWERS = ("^", "**")
 _TOKEN = re.compile(rf"\s*(?:(?P<variable>{QUOTED}|{NAME})|(?P<operator>%in%|\*\*|[-+*/:^().]|\d+(?![\w.]))|(\S))")
 
 
@@ -37,7 +38,10 @@ class Formula:
 
     def with_terms(self, terms: Iterable[Sequence[Expression]]) -> str:
         """The text of the formula with this response and those terms."""
-        return f"{_typed(self.response)} ~ {' + '.join(':'.join(map(_typed, term)) for term in terms) or 1}"
+        parts = [":".join(map(_typed, term)) for term in terms]
+        if not self.intercept:
+            parts.insert(0, "0")
+        return f"{_typed(self.response)} ~ {' + '.join(parts) or 1}"
 
     @property
     def variables(self) -> list[Expression]:
@@ -56,7 +60,8 @@ def _typed(variable: Expression) -> str:
 def named_columns(text: str) -> list[str]:
     """The columns that a formula names, and "." if it has one. This needs no formulaic."""
     response, variables, tokens = _scan(text)
-    return [*dict.fromkeys(name for part in (response, *variables) for name in part.columns), *{"."} & set(tokens)]
+    names = list(dict.fromkeys(name for part in (response, *variables) for name in part.columns))
+    return [*names, "."] if "." in tokens else names
 
 
 @lru_cache(maxsize=256)
@@ -67,21 +72,26 @@ def parse_formula(text: str, others: tuple[str, ...] = ()) -> Formula:
     from formulaic.parser import DefaultFormulaParser
 
     response, variables, tokens = _scan(text)
+    _check_numbers(tokens, text)
     if "." in tokens:
-        rest = [_stand_in(Expression.of_column(name), variables) for name in others if name not in response.columns]
+        names = [name for name in others if name not in response.columns][: MAX_TERMS + 1]
+        rest = [_stand_in(Expression.of_column(name), variables) for name in names]
         tokens = [f"({' + '.join(rest) or 1})" if token == "." else token for token in tokens]
     algebra = " ".join(tokens)
+    if "%in% (" in algebra:
+        raise InputError(f"In {text}, %in% must be followed by one variable. Write the terms out with : instead.")
+    algebra = algebra.replace("%in%", ":")  # as in R; formulaic would add a main effect
     if len(variables) > MAX_TERMS:
         raise InputError(f"The formula has over the limit of {MAX_TERMS} variables.")
     try:
         if _most_terms(DefaultFormulaParser().get_ast(algebra)) > 50 * MAX_TERMS:
             raise InputError(f"The formula {text} makes far more terms than the limit of {MAX_TERMS}.")
-        products = [[factor.expr for factor in term.factors] for term in Algebra(algebra)]  # type: ignore[union-attr]
+        products = [[factor.expr for factor in term.factors] for term in Algebra(algebra)]
     except (FormulaicError, RecursionError, StopIteration):
         raise InputError(f"Cannot read the formula {text}. Check its brackets and its + * : signs.") from None
     intercept, products = ["1"] in products, [names for names in products if names != ["1"]]
-    if any(name.isdigit() for names in products for name in names):
-        raise InputError(f"The formula {text} has a number among its terms. Put arithmetic inside I().")
+    if len(products) > MAX_TERMS:
+        raise InputError(f"The formula {text} makes {len(products):,} terms, over the limit of {MAX_TERMS}.")
     terms = tuple(tuple(variables[at] for at in sorted(int(name[1:]) for name in names)) for names in products)
     if not terms and not intercept:
         raise InputError(f"The formula {text} has neither a term nor an intercept.")
@@ -100,7 +110,8 @@ def _scan(text: str) -> tuple[Expression, list[Expression], list[str]]:
     if not (tilde and left.strip() and right.strip()) or "~" in right:
         raise InputError(f"The formula '{text}' needs one ~, with the response before it: y ~ x, or y ~ 1.")
     variables: list[Expression] = []
-    tokens, at = [], len(left) + 1
+    tokens: list[str] = []
+    at = len(left) + 1
     while token := _TOKEN.match(text, at):
         at = token.end()
         if token[3] == "|":
@@ -115,10 +126,25 @@ def _scan(text: str) -> tuple[Expression, list[Expression], list[str]]:
         after_variable = bool(tokens) and tokens[-1].startswith("v")
         if after_variable and token["variable"]:
             raise InputError(f"In {text}, a + is missing; or a name with spaces needs `backticks`.")
-        if after_variable and token["operator"] in ("^", "**"):  # R would ignore the power without a word
+        if after_variable and token["operator"] in POWERS:  # R would ignore the power without a word
             raise InputError(f"In a formula, ^ crosses terms. For a power, write I({variables[-1].text}^2).")
         tokens.append(token["operator"] or _stand_in(Expression.parse(text[token.start() : at]), variables))
     return Expression.parse(text[: len(left)]), variables, tokens
+
+
+def _check_numbers(tokens: list[str], text: str) -> None:
+    """Allow a number only as a power, or as the intercept's 0 or 1. Elsewhere R and formulaic read it differently."""
+    depth = 0
+    for before, token, after in zip(["+", *tokens], tokens, [*tokens[1:], "+"], strict=False):
+        depth += {"(": 1, ")": -1}.get(token, 0)
+        if before in POWERS:
+            if not token.isdigit() or after in POWERS:
+                raise InputError(f"In {text}, ^ must be followed by one whole number, as in (a + b + c)^2.")
+        elif token.isdigit() and not (token in ("0", "1") and depth == 0 and {before, after} <= {"+", "-"}):
+            raise InputError(
+                f"The formula {text} has a number among its terms. Put arithmetic inside I(), and the intercept's "
+                "0 or 1 outside all brackets."
+            )
 
 
 def _closing(masked: str, start: int) -> int:
@@ -144,8 +170,10 @@ def _most_terms(node: Any) -> float:
     if not hasattr(node, "operator"):
         return 1.0
     counts = [_most_terms(argument) for argument in node.args]
-    if node.operator.symbol in ("^", "**"):
-        power = str(node.args[1])
-        return min(max(counts[0], 2), 1e6) ** min(int(power) if power.isdigit() else 1, 20)
-    crossed = counts[0] * counts[-1] if node.operator.symbol in ("*", ":") else 0
-    return crossed if node.operator.symbol == ":" else crossed + sum(counts)
+    if node.operator.symbol in POWERS:
+        return min(max(counts[0], 2), 1e6) ** min(float(str(node.args[1])), 20)
+    if node.operator.symbol == ":":
+        return counts[0] * counts[1]
+    if node.operator.symbol == "*":
+        return counts[0] * counts[1] + sum(counts)
+    return sum(counts)

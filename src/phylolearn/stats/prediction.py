@@ -11,7 +11,7 @@ from phylolearn.errors import InputError, listing, unknown
 from phylolearn.stats.cases import species_column, tidy_column, tip_names
 from phylolearn.stats.inference import pool, t_table
 from phylolearn.stats.problem import Solution
-from phylolearn.stats.terms import is_number, level_names
+from phylolearn.stats.terms import Variable, level_names
 from phylolearn.text import find
 
 if TYPE_CHECKING:
@@ -29,32 +29,41 @@ def predict(
     if not isinstance(new, pd.DataFrame):
         single = all(np.ndim(value) == 0 for value in dict(new).values())
         new = pd.DataFrame(new, index=[0] if single else None)
-    weights = fit.problem.weights(_design(fit, new))
+    weights = fit.problem.weights_at(_values(fit, new), len(new))
     names = _tips(fit, new) if relatives and fit.n_trees else None
     estimates, variances = np.array([_on_tree(each, weights, interval, names) for each in fit.solutions]).swapaxes(0, 1)
     table = t_table(*pool(estimates, variances, fit.df_residual), new.index, level)
     bounds = table[["estimate", "lower", "upper"]].to_numpy()
     if scale == "response":
-        response = fit.regression.response
-        bounds = response.expression.invert(bounds, response.memory)
-        bounds = np.column_stack([bounds[:, 0], np.sort(bounds[:, 1:], axis=1)])
+        bounds = _on_own_scale(fit, bounds)
     return pd.DataFrame(bounds, new.index, ["prediction", "lower", "upper"])
 
 
-def _design(fit: "Fit", new: pd.DataFrame) -> Floats:
+def _on_own_scale(fit: "Fit", bounds: Floats) -> Floats:
+    """Predictions and their limits with the response's transformation undone, which may swap the limits."""
+    response, table = fit.regression.response, fit.regression.cases.table
+    expression = response.expression
+    undone = expression.invert(fit.problem.rows.row_y, response.memory)
+    column = table[expression.columns[0]].to_numpy(float)
+    if not np.allclose(undone, column, atol=1e-6 * np.ptp(column)):
+        raise InputError(f"{expression.text} cannot be undone for all values of {expression.columns[0]}.")
+    bounds = expression.invert(bounds, response.memory)
+    return np.column_stack([bounds[:, 0], np.sort(bounds[:, 1:], axis=1)])
+
+
+def _values(fit: "Fit", new: pd.DataFrame) -> dict[Variable, Floats]:
     """A missing value gives nan; a value that the fit cannot use is an error."""
     headings = {str(name): name for name in new.columns}
-    used = {variable for term in fit.problem.chosen for variable in term.variables}
     values = {}
     for variable in fit.problem.terms.variables:
-        if variable not in used:
+        if variable not in fit.problem.variables:
             values[variable] = np.zeros((len(new), len(variable.levels) or variable.width))
             continue
         table = pd.DataFrame(index=pd.RangeIndex(len(new)))
         for name in variable.expression.columns:
             column = new[headings[find(name, headings, "The new rows have no column")]]
             table[name] = tidy_column(column, name, bool(variable.levels), []).array
-            if not variable.levels and not is_number(table[name]) and table[name].notna().any():
+            if not variable.levels and table[name].dtype.kind not in "iufb" and table[name].notna().any():
                 raise InputError(f"{name} must hold numbers, as it did in the fit.")
         values[variable] = variable.values(table)
         bad = ~np.isfinite(values[variable]).all(axis=1) & table.notna().all(axis=1).to_numpy()
@@ -62,7 +71,7 @@ def _design(fit: "Fit", new: pd.DataFrame) -> Floats:
             raise unknown(f"The fit's {variable.name} has no level", level_names(table[name])[bad][0], variable.levels)
         if bad.any():
             raise InputError(f"{variable.name} is undefined or infinite for the new rows {listing(new.index[bad], 4)}.")
-    return fit.problem.terms.products(values, len(new))
+    return values
 
 
 def _tips(fit: "Fit", new: pd.DataFrame) -> list[str]:
@@ -85,12 +94,14 @@ def _on_tree(solution: Solution, weights: Floats, interval: str, names: list[str
     estimate = weights @ solution.coefficients
     if names is not None and tree is not None:
         known = np.column_stack([np.ones((len(design.X), int(design.intercept))), design.X, solution.residuals])
-        implied, evolved = covariance.condition(known, tree.find(names))
-        own = np.isin(tree.find(names), covariance.lineages.tips)  # their variance holds what was added to them
+        tips = tree.find(names)
+        implied, evolved = covariance.condition(known, tips)
+        own = np.isin(tips, covariance.lineages.tips)  # their variance holds what was added to them
         added = covariance.variance - covariance.variance_at(covariance.lineages.tips)
-        evolved[own] -= added[np.searchsorted(covariance.lineages.tips, tree.find(names)[own])]
+        evolved[own] -= added[np.searchsorted(covariance.lineages.tips, tips[own])]
         estimate = estimate + implied[:, -1]
-        weights = weights - np.pad(implied[:, :-1], ((0, 0), (0, weights.shape[1] - design.size)))
+        weights = weights.copy()
+        weights[:, : design.size] -= implied[:, :-1]
     else:  # a lineage of its own from the root
         evolved = covariance.variance_at(covariance.lineages.tips).mean()
     variance = ((weights @ solution.root) ** 2).sum(axis=1)

@@ -1,5 +1,6 @@
 """A regression as arrays with one row a species, and its solution on one tree."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,10 +14,11 @@ from phylolearn.covariance.gls import LinearFit, Optimum, fit_covariance, least_
 from phylolearn.covariance.lineages import Lineages
 from phylolearn.covariance.structure import Individuals, Structure
 from phylolearn.errors import InputError, counted, listing
-from phylolearn.stats.terms import Term, Terms
+from phylolearn.stats.terms import Term, Terms, TooLittleError, Variable
 from phylolearn.tree.tree import Tree
 
 WITHIN = " (within species)"
+ROUNDING = 1e-10  # values that differ by less than this share of the largest are the same
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Block:
 
     @property
     def name(self) -> str:
-        return self.term.name + WITHIN * self.within
+        return self.term.name + WITHIN if self.within else self.term.name
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ class Solution:
     @property
     def residuals(self) -> Floats:
         between = self.linear.coefficients
-        return self.y - self.design.X @ between[int(self.design.intercept) :] - self.design.intercept * between[0]
+        if self.design.intercept:
+            return self.y - self.design.X @ between[1:] - between[0]
+        return self.y - self.design.X @ between
 
 
 class Problem:
@@ -59,11 +63,14 @@ class Problem:
     def __init__(self, terms: Terms, rows: "Rows", chosen: list[Term] | None = None) -> None:
         self.terms, self.rows, self.intercept = terms, rows, terms.formula.intercept
         self.chosen = terms.terms if chosen is None else chosen
+        used = {variable for term in self.chosen for variable in term.variables}
+        self.variables = [variable for variable in terms.variables if variable in used]
         wanted = np.array([term in self.chosen for term in terms.terms for _ in term.columns], dtype=bool)
         self.between: Bools = wanted & rows.differ_between
         self.within: Bools = wanted & rows.differ_within
         names = np.array([column.name for column in terms.columns], dtype=object)
-        self.names = [*["intercept"] * self.intercept, *names[self.between], *(names[self.within] + WITHIN)]
+        self.names: list[str] = ["intercept"] if self.intercept else []
+        self.names += [*names[self.between], *(names[self.within] + WITHIN)]
         self.size = int(self.intercept + self.between.sum())  # of the coefficients between species
 
         self.blocks: list[Block] = []
@@ -81,7 +88,8 @@ class Problem:
             r = triangle(rows.deviations[:, np.append(self.within, True)])
             self._within_root = dtrtri(r[:-1, :-1])[0] if len(r) > 1 else np.empty((0, 0))
             self._within_slopes = self._within_root @ r[:-1, -1]
-            self.individuals = Individuals(rows.counts, float(r[-1, -1] ** 2), len(r) - 1)
+            log_det = 2 * float(np.log(np.abs(r.diagonal()[:-1])).sum())
+            self.individuals = Individuals(rows.counts, float(r[-1, -1] ** 2), len(r) - 1, log_det)
             self.df[self.size :] = self.individuals.df - self.individuals.slopes
 
     def solve(self, order: Ints, lineages: Lineages, structure: Structure) -> Solution:
@@ -103,13 +111,19 @@ class Problem:
             root = block_diag(root, self._within_root * np.sqrt(variance))
         return Solution(order, design, y, optimum, linear, coefficients, root)
 
-    def weights(self, X: Floats, means: Floats | None = None) -> Floats:
-        """What multiplies each coefficient, for rows of the design with these species' means.
+    def weights_at(self, values: Mapping[Variable, Floats], count: int) -> Floats:
+        """What multiplies each coefficient, for new rows with these values of the variables.
 
-        By default each row is its species' mean, in all columns in which species differ.
+        A value is taken as its species' mean, except that the variables in `rows.held` describe an individual.
         """
-        if means is None:
-            means = np.where(self.between, X, self.rows.X[0])
+        held = {variable: np.tile(mean, (count, 1)) for variable, mean in self.rows.held.items()}
+        return self._weights(self.terms.products(values, count), self.terms.products({**values, **held}, count))
+
+    def row_weights(self) -> Floats:
+        """What multiplies each coefficient, for the rows that were fitted."""
+        return self._weights(self.rows.row_X, self.rows.X[self.rows.species_of])
+
+    def _weights(self, X: Floats, means: Floats) -> Floats:
         return np.column_stack(
             [np.ones((len(X), int(self.intercept))), means[:, self.between], (X - means)[:, self.within]]
         )
@@ -126,34 +140,63 @@ class Rows:
         counts = np.bincount(self.species_of).astype(float)
         if n < len(table) and not individuals:
             raise InputError(
-                f"Several rows for {listing(species[counts > 1], 3)}. If rows are individuals, give `individuals: true` "
-                "(in Python, individuals=True). Otherwise keep one row a species."
+                f"Several rows for {listing(species[counts > 1], 3)}. If rows are individuals, give "
+                "`individuals: true` (in Python, individuals=True). Otherwise keep one row a species."
             )
         if n < len(table) and errors is not None:
             raise InputError("`error` and `individuals` do not go together: the individuals show the error themselves.")
         self.counts = counts if n < len(table) else None
-        self.errors = np.bincount(self.species_of, errors**2) if errors is not None and errors.any() else None
+        self.errors: Floats | None = None  # as variances
+        if errors is not None and errors.any():
+            self.errors = errors[np.argsort(self.species_of)] ** 2
 
         data = np.column_stack([self.row_X, y])
-        means = np.empty((n, data.shape[1]))
-        means[self.species_of] = data
-        self.differ_within = np.zeros(len(names), dtype=bool)
-        if self.counts is not None:
-            varies = (data != means[self.species_of]).any(axis=0)
-            for column in np.flatnonzero(varies):
-                means[:, column] = np.bincount(self.species_of, data[:, column]) / counts
-            self.deviations, self.differ_within = data - means[self.species_of], varies[:-1]
+        means, varies = self._species_means(data)
         self.X, self.y = means[:, :-1], means[:, -1]
+        self.differ_between, self.differ_within = np.ones(len(names), dtype=bool), varies[:-1]
+        self.held: dict[Variable, Floats] = {}
+        if self.counts is not None:
+            self.deviations = (data - means[self.species_of]) * varies
+            self._hold(terms, table)
 
-        # In a balanced design, such as one female and one male of each species, the species' means are all alike.
-        alike = np.ptp(self.X, axis=0) <= 1e-10 * np.abs(self.row_X).max(axis=0)
-        self.differ_between = ~(alike & self.differ_within & terms.formula.intercept)
         response = terms.formula.response.text
         _require_fittable(means, self.differ_between, terms.formula.intercept, names, response, n, "species")
         if self.counts is not None:
             names = [name + WITHIN for name in names]
             unit = "rows beyond the first of each species"
             _require_fittable(self.deviations, self.differ_within, False, names, response + WITHIN, len(y) - n, unit)
+
+    def _species_means(self, data: Floats) -> tuple[Floats, Bools]:
+        """Each column's mean for each species, and whether the column varies within any species."""
+        means = np.empty((len(self.species), data.shape[1]))
+        means[self.species_of] = data
+        varies = np.zeros(data.shape[1], dtype=bool)
+        if self.counts is not None:
+            for at, column in enumerate(data.T):
+                varies[at] = np.abs(column - means[self.species_of, at]).max() > ROUNDING * np.abs(column).max()
+                if varies[at]:
+                    means[:, at] = np.bincount(self.species_of, column) / self.counts
+        return means, varies
+
+    def _hold(self, terms: Terms, table: pd.DataFrame) -> None:
+        """Find the variables that describe individuals, and hold a species' mean of them at the average.
+
+        They are the categories that vary within species, such as sex, and the numbers of a balanced design, in which
+        all species have one mean. Such a design leaves some columns with no slope between species.
+        """
+        varying = [column for column, varies in zip(terms.columns, self.differ_within, strict=True) if varies]
+        for variable in {variable for column in varying for variable, _ in column.parts}:
+            values = variable.values(table)
+            means, varies = self._species_means(values)
+            alike = np.ptp(means, axis=0) <= ROUNDING * np.abs(values).max(axis=0)
+            if varies.any() and (variable.levels or alike.any()):
+                self.held[variable] = means.mean(axis=0)
+        if self.held:
+            alike = np.ptp(self.X, axis=0) <= ROUNDING * np.abs(self.row_X).max(axis=0)
+            adds = Design(np.where(alike, self.X[0], self.X), terms.formula.intercept).kept
+            for at, column in enumerate(terms.columns):
+                if not adds[at] and self.differ_within[at] and any(part in self.held for part, _ in column.parts):
+                    self.differ_between[at] = False
 
     def on(self, tree: Tree | None) -> tuple[Ints, Lineages]:
         """The order that sorts the species by tip, and their lineages."""
@@ -169,11 +212,11 @@ def _require_fittable(
     data, names = data[:, np.append(used, True)], [name for name, keep in zip(names, used, strict=True) if keep]
     size = len(names) + intercept
     if count <= size + intercept:
-        raise InputError(f"{count} {unit} are too few for {counted(size, 'coefficient')}. Use fewer terms.")
+        raise TooLittleError(f"{count} {unit} are too few for {counted(size, 'coefficient')}. Use fewer terms.")
     design = Design(data, intercept)
     if design.constant.any():
         constant = listing(np.array([*names, response])[design.constant])
-        raise InputError(
+        raise TooLittleError(
             f"The same for all {count} {unit}, so of no use in a model: {constant}. "
             "In an interaction, this means that no species has that combination."
         )

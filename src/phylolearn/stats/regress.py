@@ -15,7 +15,7 @@ from phylolearn.stats.cases import Cases, check_trees, describe_dropped, usable_
 from phylolearn.stats.fit import Fit
 from phylolearn.stats.formula import Formula
 from phylolearn.stats.problem import Problem, Rows
-from phylolearn.stats.terms import Term, Terms, Variable, numeric_variable, resolve_reference
+from phylolearn.stats.terms import Term, Terms, TooLittleError, Variable, numeric_variable, resolve_reference
 from phylolearn.tree.read import naming
 from phylolearn.tree.tree import Tree
 
@@ -118,15 +118,16 @@ class Regression:
         self.options, self.trees = options, check_trees(tree)
         if options.family not in (None, "gaussian"):
             raise InputError(f"The family '{options.family}' is not available. Only 'gaussian' is.")
+        if str(options.method).upper() not in ("ML", "REML"):
+            raise unknown("Unknown method", options.method, ("ML", "REML"))
         self.cases: Cases = usable_cases(formula, data, self.trees[0], options.species, options.error)
         formula, table = self.cases.formula, self.cases.table
         self.response, y = self._response()
         try:
             self.terms = Terms(formula, table, resolve_reference(options.reference, formula), joint)
             self.rows = Rows(self.terms, table, y, self.cases.errors, options.individuals)
-        except InputError as fault:
-            few = "too few" in str(fault) or "same for all" in str(fault)
-            raise InputError(f"{fault} {describe_dropped(self.cases.dropped) * few}".strip()) from None
+        except TooLittleError as fault:
+            raise InputError(f"{fault} {describe_dropped(self.cases.dropped)}".strip()) from None
         self.placed: list[tuple[Ints, Lineages]] = [self.rows.on(self.trees[0])]
         for number, other in enumerate(self.trees[1:], 2):
             with naming(f"Tree {number}"):
@@ -148,18 +149,18 @@ class Regression:
     def fit(self, terms: list[Term] | None = None, model: str | None = None) -> Fit:
         """The fit of all terms or of some, under the options' model or another; "ordinary" ignores the trees."""
         options, notes = self.options, list(self.cases.notes)
-        if str(options.method).upper() not in ("ML", "REML"):
-            raise unknown("Unknown method", options.method, ("ML", "REML"))
-        placed = [self.rows.on(None)] if model == "ordinary" else self.placed
-        parameter = options.parameter if model is None else None
-        model = "BM" if model == "ordinary" else model or options.model
+        placed, parameter = self.placed, None
+        if model is None:
+            model, parameter = options.model, options.parameter
+        if model == "ordinary":
+            model, placed = "BM", [self.rows.on(None)]
         lineages, noise = placed[0][1], bool(options.noise)
-        dated = np.ptp(lineages.depth[: len(lineages)]) <= 0.01 * lineages.farthest
-        if noise and (lineages.tree is None or (model == "lambda" and parameter is None and dated)):
+        if noise and lineages.tree is None:
             noise = False
-            notes.append(
-                f"No noise was added: {'lambda' if lineages.tree else 'ordinary regression'} holds it already."
-            )
+            notes.append("No noise was added: ordinary regression holds it already.")
+        elif noise and model == "lambda" and parameter is None and lineages.tips_are_level:
+            noise = False
+            notes.append("No noise was added: lambda holds it already.")
         structure = Structure(model, parameter, noise, restricted=options.method.upper() == "REML")
         problem = Problem(self.terms, self.rows, terms)
         return Fit(self, problem, [problem.solve(order, each, structure) for order, each in placed], notes)

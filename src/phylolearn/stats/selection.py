@@ -1,6 +1,6 @@
 """Choose among models by AICc, and average over them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -46,12 +46,14 @@ def compare(fits: Sequence[Fit] | Mapping[str, Fit]) -> pd.DataFrame:
     >>> compare({"null": regress("y ~ 1", data, tree), "x1": regress("y ~ x1", data, tree)}).index.tolist()
     ['x1', 'null']
     """
-    named: dict[Any, Fit] = (
-        dict(fits) if isinstance(fits, Mapping) else {} if isinstance(fits, Fit) else dict(enumerate(fits))
-    )
+    named: dict[Any, Fit] = {}
+    if isinstance(fits, Mapping):
+        named = dict(fits)
+    elif isinstance(fits, Iterable):
+        named = dict(enumerate(fits))
     if not named or not all(isinstance(fit, Fit) for fit in named.values()):
         raise InputError("compare takes a list or a dict of fits from regress.")
-    require_comparable(named)
+    require_comparable(named.items())
     return _ranked([_row(fit) for fit in named.values()], list(named))
 
 
@@ -156,6 +158,8 @@ def subsets(regression: Regression) -> list[list[Term]]:
     found = list(islice(_extend([], terms), MAX_SUBSETS + 1))
     if len(found) > MAX_SUBSETS:
         raise InputError(f"The {len(terms)} terms have over the limit of {MAX_SUBSETS:,} subsets. Use fewer terms.")
+    if not all(map(regression.terms.stand_alone, found)):
+        raise InputError("To select among interactions that share a variable, the formula needs their main effects.")
     return found
 
 

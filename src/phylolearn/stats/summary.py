@@ -30,21 +30,23 @@ def cautions(fit: "Fit") -> Iterator[str]:
     """What a reader should know before trusting the numbers."""
     optima, rows = [each.optimum for each in fit.solutions], fit.problem.rows
     if pair := next((optimum.close_pair for optimum in optima if optimum.close_pair), None):
+        limit = "noise is kept above 0" if optima[0].structure.noise else "lambda stops at 0.99"
         yield (
             f"{pair[0]} and {pair[1]} lie almost together on the tree. So that this pair does not decide the fit, "
-            "at least 1% of each species' variance is its own: lambda stops at 0.99."
+            f"at least 1% of each species' variance is its own: {limit}."
         )
     elif bound := sum(optimum.on_bound for optimum in optima):
-        trees = f" on {bound} of {len(optima)} trees" * (len(optima) > 1)
+        trees = f" on {bound} of {len(optima)} trees" if len(optima) > 1 else ""
         yield f"{optima[0].free[0].name} is at an end of its range{trees}."
     if fit.regression.options.individuals and rows.counts is None:
         yield "Every species has one row, so there is no variance within species to estimate."
-    if alike := [
-        each.name for each, differs in zip(fit.problem.terms.columns, rows.differ_between, strict=True) if not differs
-    ]:
-        yield f"All species have the same mean of {listing(alike)}, so there is only a slope within species."
-    for variable in fit.problem.terms.variables:
-        if variable.name in fit.reference:
+    if only_within := np.flatnonzero(fit.problem.within & ~fit.problem.between).tolist():
+        names = listing(fit.problem.terms.columns[at].name for at in only_within)
+        yield f"All species are sampled alike for {names}, so there is only a slope within species."
+    for variable in fit.problem.variables:
+        if variable in rows.held:
+            yield f"Contrasts, means and predictions for {variable.name} compare individuals within a species."
+        if variable.levels:
             column = fit.regression.cases.table[variable.expression.columns[0]]
             sizes = pd.Series(rows.species_of).groupby(level_names(column)).nunique()
             if (sizes == 1).any():
@@ -54,27 +56,40 @@ def cautions(fit: "Fit") -> Iterator[str]:
 def _facts(fit: "Fit") -> list[tuple[str, str]]:
     cases, options = fit.regression.cases, fit.regression.options
     model = [MODELS[fit.model], f"by {fit.method}"]
-    model += [f"with standard errors from {options.error}"] * (fit.problem.rows.errors is not None)
-    model += [f"pooled over {fit.n_trees:,} trees"] * (fit.n_trees > 1)
-    used = f"{fit.n_species:,} used" + f", with {fit.n_rows:,} individuals" * (fit.n_rows > fit.n_species)
-    used += f", named by the column {cases.species_column}" * (cases.species_column is not None)
+    if fit.problem.rows.errors is not None:
+        model.append(f"with standard errors from {options.error}")
+    if fit.n_trees > 1:
+        model.append(f"pooled over {fit.n_trees:,} trees")
+    used = f"{fit.n_species:,} used"
+    if fit.n_rows > fit.n_species:
+        used += f", with {fit.n_rows:,} individuals"
+    if cases.species_column is not None:
+        used += f", named by the column {cases.species_column}"
+    reasons = describe_dropped(cases.dropped).removeprefix("Dropped: ")
     parameters = [f"{name} {value:.4g}" for name, value in fit.parameters.items()]
     if fit.solutions[0].optimum.estimated:
-        parameters[0] += " (95% interval {:.3g} to {:.3g})".format(*np.round(fit.parameter_interval(), 6) + 0)
+        lower, upper = _tidy_interval(fit)
+        parameters[0] += f" (95% interval {lower:.3g} to {upper:.3g})"
     elif fit.solutions[0].optimum.covariance.parameter is not None:
         parameters[0] += " (fixed)"
     facts = {
         "Formula": fit.formula,
         "Model": ", ".join(model),
         "Species": used,
-        "Dropped": f"{counted(len(cases.dropped), 'row')}: {describe_dropped(cases.dropped).removeprefix('Dropped: ')}"
-        * (len(cases.dropped) > 0),
+        "Dropped": f"{counted(len(cases.dropped), 'row')}: {reasons}" if reasons else "",
         "Parameters": ", ".join(parameters),
         "Reference": ", ".join(f"{name} = {level}" for name, level in fit.reference.items()),
         "Fit": f"log likelihood {fit.log_likelihood:.2f}, AICc {fit.aicc:.2f}, R-squared {fit.r_squared:.3f} "
         f"(adjusted {fit.adjusted_r_squared:.3f})",
     }
     return [(name, text) for name, text in facts.items() if text]
+
+
+def _tidy_interval(fit: "Fit") -> list[float]:
+    """The parameter's interval, in which the search's tiny lower bound reads as 0."""
+    limits = fit.parameter_interval()
+    span = np.ptp(fit.solutions[0].optimum.free[0].grid)
+    return [0.0 if abs(limit) < 1.1e-6 * span else limit for limit in limits]
 
 
 def _tables(fit: "Fit") -> dict[str, pd.DataFrame]:
@@ -90,8 +105,9 @@ def as_text(fit: "Fit") -> str:
     ]
     for title, table in _tables(fit).items():
         lines += ["", title, table.to_string(float_format=_number)]
-    notes = [textwrap.fill(f"Note: {note}", 110) for note in fit.notes]
-    return "\n".join([*lines, *[""] * bool(notes), *notes])
+    if notes := fit.notes:
+        lines += ["", *(textwrap.fill(f"Note: {note}", 110) for note in notes)]
+    return "\n".join(lines)
 
 
 def as_html(fit: "Fit") -> str:

@@ -1,5 +1,6 @@
 """Tests of whole terms, and of one fit against another."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -7,9 +8,11 @@ import pandas as pd
 from scipy.linalg.lapack import dtrtri
 from scipy.special import chdtrc
 
+from phylolearn.arrays import Floats
 from phylolearn.covariance.design import Design, triangle
 from phylolearn.errors import InputError, listing, unknown
 from phylolearn.stats.inference import f_test
+from phylolearn.stats.problem import Solution
 
 if TYPE_CHECKING:
     from phylolearn.stats.fit import Fit
@@ -43,9 +46,9 @@ def anova(fit: "Fit", kind: str) -> pd.DataFrame:
     return pd.DataFrame(rows, index, ["df", "F", "p_value", "df_residual"])
 
 
-def require_comparable(fits: dict[str, "Fit"]) -> None:
-    """Likelihoods compare only on the same numbers."""
-    (first_name, first), *others = fits.items()
+def require_comparable(fits: Iterable[tuple[object, "Fit"]]) -> None:
+    """Likelihoods compare only on the same numbers. Each fit comes after its name."""
+    (first_name, first), *others = fits
     for name, fit in others:
         pair, one, other = f"Cannot compare '{first_name}' with '{name}'", first.problem.rows, fit.problem.rows
         if one.species != other.species:
@@ -68,7 +71,7 @@ def _columns(fit: "Fit") -> np.ndarray:
     """The whole design, in an order of rows that does not depend on the table's."""
     rows = fit.problem.rows
     order = np.lexsort((rows.row_y, rows.species_of))
-    return fit.problem.weights(rows.row_X, rows.X[rows.species_of])[order]
+    return fit.problem.row_weights()[order]
 
 
 def _spans(larger: "Fit", smaller: "Fit") -> bool:
@@ -85,7 +88,7 @@ def _same_terms(one: "Fit", other: "Fit") -> bool:
 
 
 def likelihood_ratio(one: "Fit", other: "Fit") -> pd.Series:
-    require_comparable({one.formula: one, other.formula + " " * (other.formula == one.formula): other})
+    require_comparable([(one.formula, one), (other.formula, other)])
     smaller, larger = sorted((one, other), key=lambda fit: fit.n_parameters)
     if max(smaller.n_trees, larger.n_trees) > 1:
         raise InputError("A likelihood-ratio test needs one tree. Over several, use anova().")
@@ -101,17 +104,31 @@ def likelihood_ratio(one: "Fit", other: "Fit") -> pd.Series:
 
 def _nested_covariance(smaller: "Fit", larger: "Fit") -> bool:
     small, large = smaller.solutions[0].optimum, larger.solutions[0].optimum
-    errors = [np.zeros(1) if (known := fit.problem.rows.errors) is None else known for fit in (smaller, larger)]
-    if not np.array_equal(*errors) or small.structure.noise > large.structure.noise:
+    if not _same_errors(smaller.problem.rows.errors, larger.problem.rows.errors):
         return False
-    ours, theirs = small.covariance.lineages, large.covariance.lineages
+    if small.structure.noise and not large.structure.noise:
+        return False
     if smaller.model == "ordinary":
-        level = np.ptp(theirs.depth[: len(theirs)]) <= 0.01 * theirs.farthest
-        can_vanish = larger.model == "lambda" and large.estimated and level
+        can_vanish = larger.model == "lambda" and large.estimated and large.covariance.lineages.tips_are_level
         return larger.model == "ordinary" or can_vanish or large.structure.noise
-    same_order = np.array_equal(smaller.solutions[0].order, larger.solutions[0].order)
-    if not (same_order and np.allclose(ours.depth / ours.farthest, theirs.depth / theirs.farthest)):
+    if not _same_tree(smaller.solutions[0], larger.solutions[0]):
         return False
-    if large.estimated:
-        return smaller.model in ("BM", larger.model)
-    return smaller.model == larger.model and small.structure.parameter == large.structure.parameter
+    if not large.estimated:
+        return smaller.model == larger.model and small.structure.parameter == large.structure.parameter
+    if smaller.model == larger.model and small.structure.parameter is not None:
+        low, high = large.free[0].grid[[0, -1]]  # a fixed value must be one that the search could reach
+        slack = 0.011 * (high - low)
+        return bool(low - slack <= small.structure.parameter <= high + slack)
+    return smaller.model in ("BM", larger.model)
+
+
+def _same_errors(one: Floats | None, other: Floats | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    return np.array_equal(one, other)
+
+
+def _same_tree(one: Solution, other: Solution) -> bool:
+    ours, theirs = one.optimum.covariance.lineages, other.optimum.covariance.lineages
+    same_shape = np.array_equal(one.order, other.order) and np.array_equal(ours.right, theirs.right)
+    return same_shape and np.allclose(ours.depth / ours.farthest, theirs.depth / theirs.farthest)

@@ -18,6 +18,10 @@ from phylolearn.text import distinct, find
 MAX_LEVELS = 50
 
 
+class TooLittleError(InputError):
+    """The rows are too few or too alike for the terms, perhaps because others were dropped."""
+
+
 def is_number(column: pd.Series) -> bool:
     return column.dtype.kind in "iuf"
 
@@ -115,6 +119,11 @@ class Terms:
             self.terms.append(Term(name, variables, tuple(map(Column, names, parts))))
         self.columns = [column for term in self.terms for column in term.columns]
 
+    def stand_alone(self, chosen: list[Term]) -> bool:
+        """Whether these terms would have the same columns in a formula without the others."""
+        codings = _codings([term.variables for term in chosen], self.formula.intercept)
+        return [prod(map(len, coding)) for coding in codings] == [len(term.columns) for term in chosen]
+
     def matrix(self, table: pd.DataFrame) -> Floats:
         """The design without its intercept. A missing value or an unknown category gives nan."""
         return self.products({variable: variable.values(table) for variable in self.variables}, len(table))
@@ -165,10 +174,12 @@ def _variable(expression: Expression, table: pd.DataFrame, reference: Mapping[st
     if len(levels) > MAX_LEVELS:
         raise InputError(f"{name} has {len(levels):,} categories, over the limit of {MAX_LEVELS}.")
     if len(levels) < 2:
-        raise InputError(f"The same for all species, so of no use in a model: {name} (always {levels[0]}).")
+        raise TooLittleError(f"The same for all species, so of no use in a model: {name} (always {levels[0]}).")
     first = levels[int(counts.argmax())]
     if name in reference:
         first = find(level_name(reference[name]), levels, f"Among the species used, {name} has no category")
+    if is_number(table[name]):
+        levels.sort(key=float)
     if isinstance(table[name].dtype, pd.CategoricalDtype):
         levels = [level for level in dict.fromkeys(map(level_name, table[name].cat.categories)) if level in levels]
     return Variable(expression, (first, *(level for level in levels if level != first)))
@@ -181,7 +192,7 @@ def _codings(products: list[tuple[Variable, ...]], intercept: bool) -> list[list
     """
     covered = [set(variables) for variables in products]
     constant = intercept
-    codings = []
+    codings: list[list[range]] = []
     for variables in products:
         coding = []
         for variable in variables:
