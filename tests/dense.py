@@ -163,3 +163,34 @@ def regression_tree(C, X, y, max_depth, least):
         if not options:
             return columns(leaves) @ gls(C, columns(leaves), y)[0]
         leaves = min(options, key=lambda option: option[0])[1]
+
+
+def likelihood(V, X, y, restricted=False):
+    """The log likelihood at exactly this covariance, the coefficients, and their covariance. REML's is nlme's."""
+    inverse = np.linalg.inv(V)
+    information = X.T @ inverse @ X
+    coefficients = np.linalg.solve(information, X.T @ inverse @ y)
+    residuals = y - X @ coefficients
+    deviance = len(y) * np.log(2 * np.pi) + np.linalg.slogdet(V)[1] + residuals @ inverse @ residuals
+    if restricted:
+        deviance += np.linalg.slogdet(information)[1] - X.shape[1] * np.log(2 * np.pi)
+    return -deviance / 2, coefficients, np.linalg.inv(information)
+
+
+def row_covariance(C, species_of, sigma2, noise=0.0, within=0.0, errors=0.0):
+    """V of rows that belong to the species of C."""
+    between = sigma2 * C + noise * np.eye(len(C))
+    return between[np.ix_(species_of, species_of)] + np.diag(np.full(len(species_of), within) + errors**2)
+
+
+def sampled_data(tree, seed=0, individuals=False):
+    """A shuffled table for most of the tree's species: species, x, g, se and y. `x` varies between individuals."""
+    rng = np.random.default_rng(seed)
+    X, y = regression_data(tree, seed, p=1, share=0.85)
+    table = pd.DataFrame({"species": X.index, "x": X.x0.to_numpy(), "g": np.resize(["u", "v", "u", "w"], len(X))})
+    table = table.assign(se=rng.uniform(0.1, 0.8, len(X)), y=y.to_numpy())
+    if individuals:
+        table = table.loc[table.index.repeat(rng.integers(1, 5, len(X)))].reset_index(drop=True)
+        table["x"] += rng.normal(0, 0.5, len(table))
+    table["y"] += rng.normal(0, table.se)
+    return table.sample(frac=1, random_state=seed)
