@@ -40,6 +40,11 @@ def test_marginal_tests_depend_on_neither_reference_nor_order(tree):
     assert_allclose(one.loc[["h", "g", "a", "g:h", "a:g"]], other, rtol=1e-5)
 
 
+def test_a_test_that_does_depend_on_the_reference_is_noted():
+    for right, depends in {"0 + g + h": True, "a:g + a:h": True, "0 + g + a:g": False, "a * g * h": False}.items():
+        assert any("depends on the reference" in note for note in fitted(f"y ~ {right}").notes) == depends
+
+
 def test_without_a_tree_it_is_ordinary_regression():
     fit, line = fitted("y ~ a", tree=None), stats.linregress(DATA.a, DATA.y)
     assert_allclose(fit.coefficients.loc["a", ["estimate", "std_error", "p_value"]], [line[0], line[4], line[3]])

@@ -94,6 +94,8 @@ def test_a_huge_formula_is_refused_quickly(right):
         ("y ~ a + y", "both sides"),
         ("y ~ a + I(2 * a)", r"I\(2 \* a\) follows from a"),
         ("y ~ I(y / 2)", "follows exactly"),
+        ("y ~ (a + b) * * c", "Cannot read"),
+        ("y ~ (a - a) / g", "Cannot read"),
         ("y ~ a +", "Cannot read"),
         ("y ~ 0", "neither a term nor an intercept"),
         ("a + b", "needs one ~"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,7 @@ def usable_cases(text: str | Formula, data: pd.DataFrame, tree: Tree | None, spe
         species = None
     if error is not None:
         error = find(error, headings, "`error` names no column:")
-    formula = text if isinstance(text, Formula) else _read_formula(text, list(headings), [str(species), error])
+    formula = text if isinstance(text, Formula) else _read_formula(str(text), tuple(headings), (str(species), error))
 
     columns = {}
     for name in formula.columns:
@@ -72,7 +73,8 @@ def usable_cases(text: str | Formula, data: pd.DataFrame, tree: Tree | None, spe
     return Cases(formula, table, data.index[used], kept_errors, dropped, species, notes)
 
 
-def _read_formula(text: str, headings: list[str], reserved: list[str]) -> Formula:
+@lru_cache(maxsize=256)
+def _read_formula(text: str, headings: tuple[str, ...], reserved: tuple[str, ...]) -> Formula:
     """Every name must be a column, even after a minus. A dot stands for the columns that are not reserved."""
     names = named_columns(text)
     typed: dict[str, str] = {}

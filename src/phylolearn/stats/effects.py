@@ -38,6 +38,8 @@ def _values(fit: "Fit", given: Mapping[str, Any], rows: int) -> dict[Variable, F
         names = variable.expression.columns
         if not variable.levels:
             grid = {name: given.get(name, _mean(fit, name)) for name in names}
+            if any(isinstance(value, str) for value in grid.values()):
+                raise InputError(f"`at` must give numbers for {variable.name}.")
             values[variable] = variable.values(pd.DataFrame(grid, index=range(rows)))
             if not np.isfinite(values[variable]).all():
                 raise InputError(f"{variable.name} is undefined at {grid}. Give other values with `at`.")

@@ -125,7 +125,9 @@ class Expression:
                 if name in SIMPLE:
                     return SIMPLE[name][0](x)
                 if name == "scale":
-                    mean, sd = memory.setdefault(node, (np.mean(x), np.std(x, ddof=min(np.size(x) - 1, 1))))
+                    if node not in memory:
+                        memory[node] = np.mean(x), np.std(x, ddof=min(np.size(x) - 1, 1))
+                    mean, sd = memory[node]
                     return (x - mean) / sd
                 if name == "poly" and node is self.node:
                     return _polynomial(x, options, memory.setdefault(node, []), self.text)

@@ -173,6 +173,8 @@ class Fit:
 
         The smaller may lack terms or noise, or have its parameter fixed. Where that is on a bound, p is conservative.
         """
+        if not isinstance(other, Fit):
+            raise InputError("likelihood_ratio takes another fit from regress.")
         return term_tests.likelihood_ratio(self, other)
 
     def contrasts(self, category: str, at: Mapping[str, Any] | None = None, adjust: str = "tukey") -> pd.DataFrame:

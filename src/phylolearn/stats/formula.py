@@ -15,6 +15,7 @@ from phylolearn.stats.expression import NAME, QUOTED, Expression
 MAX_TERMS = 200
 MAX_LENGTH = 5000
 POWERS = ("^", "**")
+SIGNS = ("+", "-", "*", "/", ":", "%in%", *POWERS)
 _TOKEN = re.compile(rf"\s*(?:(?P<variable>{QUOTED}|{NAME})|(?P<operator>%in%|\*\*|[-+*/:^().]|\d+(?![\w.]))|(\S))")
 
 
@@ -78,7 +79,7 @@ def parse_formula(text: str, others: tuple[str, ...] = ()) -> Formula:
         rest = [_stand_in(Expression.of_column(name), variables) for name in names]
         tokens = [f"({' + '.join(rest) or 1})" if token == "." else token for token in tokens]
     algebra = " ".join(tokens)
-    if "%in% (" in algebra:
+    if re.search(r"%in% (v\d+ : )*\(", algebra):
         raise InputError(f"In {text}, %in% must be followed by one variable. Write the terms out with : instead.")
     algebra = algebra.replace("%in%", ":")  # as in R; formulaic would add a main effect
     if len(variables) > MAX_TERMS:
@@ -87,7 +88,7 @@ def parse_formula(text: str, others: tuple[str, ...] = ()) -> Formula:
         if _most_terms(DefaultFormulaParser().get_ast(algebra)) > 50 * MAX_TERMS:
             raise InputError(f"The formula {text} makes far more terms than the limit of {MAX_TERMS}.")
         products = [[factor.expr for factor in term.factors] for term in Algebra(algebra)]
-    except (FormulaicError, RecursionError, StopIteration):
+    except (FormulaicError, RecursionError, StopIteration, TypeError):
         raise InputError(f"Cannot read the formula {text}. Check its brackets and its + * : signs.") from None
     intercept, products = ["1"] in products, [names for names in products if names != ["1"]]
     if len(products) > MAX_TERMS:
@@ -123,6 +124,8 @@ def _scan(text: str) -> tuple[Expression, list[Expression], list[str]]:
             )
         if token["variable"] and masked[at:].lstrip().startswith("("):
             at = _closing(masked, at)
+        if tokens and tokens[-1] in SIGNS and token["operator"] in SIGNS and tokens[-1] + token["operator"] != "+-":
+            raise InputError(f"Cannot read the formula {text}: {token['operator']} follows {tokens[-1]}.")
         after_variable = bool(tokens) and tokens[-1].startswith("v")
         if after_variable and token["variable"]:
             raise InputError(f"In {text}, a + is missing; or a name with spaces needs `backticks`.")

@@ -43,6 +43,10 @@ def cautions(fit: "Fit") -> Iterator[str]:
     if only_within := np.flatnonzero(fit.problem.within & ~fit.problem.between).tolist():
         names = listing(fit.problem.terms.columns[at].name for at in only_within)
         yield f"All species are sampled alike for {names}, so there is only a slope within species."
+    for term in fit.problem.chosen:
+        others = [other for other in fit.problem.chosen if other is not term and not other.contains(term)]
+        if any(variable.levels for variable in term.variables) and not fit.problem.terms.stand_alone(others):
+            yield f"The test of {term.name} depends on the reference levels, for want of an intercept or a main effect."
     for variable in fit.problem.variables:
         if variable in rows.held:
             yield f"Contrasts, means and predictions for {variable.name} compare individuals within a species."

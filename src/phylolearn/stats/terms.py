@@ -56,7 +56,7 @@ class Variable:
             codes = pd.Index(self.levels).get_indexer(level_names(table[self.expression.columns[0]]))
             return np.vstack([np.eye(len(self.levels)), np.full(len(self.levels), np.nan)])[codes]
         data = {name: table[name].to_numpy(dtype=float, na_value=np.nan) for name in self.expression.columns}
-        return self.expression.evaluate(data, self.memory).reshape(len(table), -1)
+        return self.expression.evaluate(data, self.memory).reshape(len(table), -1 if len(table) else self.width)
 
     def piece(self, at: int) -> str:
         """The name of one of its columns."""
