@@ -1,4 +1,4 @@
-# Published files that a study can name with `source:`. README.md explains the keys.
+# Published files that a study can name with `source:`. docs/keys.md explains the keys.
 fritz:
   file: ele_1307_sm_sa1.tre
   addresses:
@@ -73,6 +73,22 @@ fossil_teeth:
     - https://raw.githubusercontent.com/zliobaite/concept-drift-fossils/3ae5d71261fda17fcfd965a742e67e1e3c23b198/data_fossils/data_fossil_teeth.csv
   sha256: 1c70891e3aabdf7781fa23f2b90ed9d3d7e24757c4ce6f7a824c6a24b8d5570d
   citation: Fossil teeth. Žliobaitė 2018, from the Turkana data of Fortelius et al. 2016
+  terms: MIT
+
+isip_traits:
+  file: max_bf.csv
+  addresses:
+    - https://raw.githubusercontent.com/nhcooper123/lepidosaur-biteforce/33233ba0237dacc2c6a722ebe08ddc8d28dac757/data/max_bf.csv
+  sha256: 76ea8a0bdc7f17d015e219d38b656921f6b47fc5f0b2c99a9b779776226979bb
+  citation: Bite force of lepidosaurs. Isip, Jones and Cooper 2022, doi:10.1098/rspb.2021.2493
+  terms: MIT
+
+isip_tree:
+  file: lepidosaur-tree-plus.nex
+  addresses:
+    - https://raw.githubusercontent.com/nhcooper123/lepidosaur-biteforce/33233ba0237dacc2c6a722ebe08ddc8d28dac757/data/lepidosaur-tree-plus.nex
+  sha256: 2e7e8c9f9830538d34af3586c697c358a9f8596790ba85520c7d4a757e275d8e
+  citation: Tree of lepidosaurs, as used by Isip, Jones and Cooper 2022
   terms: MIT
 
 example_tree: {file: example/tree.nex, simulated: true}

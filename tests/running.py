@@ -2,14 +2,17 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
-from phylolearn.geo.climate import species_climate
-from phylolearn.io.results import read_result
-from phylolearn.study.candidates import match_species
-from phylolearn.study.merge import merge
+import pandas as pd
+
+from phylolearn.study.candidates import extract_climate
 from phylolearn.study.preflight import check_columns
+from phylolearn.study.prepare import prepare
 from phylolearn.study.project import Project
-from phylolearn.study.trees import study_trees
+from phylolearn.study.traits import named_columns
+
+CASES = Path(__file__).parent / "cases"
 
 
 def snakemake(folder, *arguments, fails=False):
@@ -20,27 +23,35 @@ def snakemake(folder, *arguments, fails=False):
     return done.stdout
 
 
+def rules_in(output):
+    return {line.split()[1].rstrip(":") for line in output.splitlines() if line.startswith(("rule ", "localrule "))}
+
+
 def planned(folder, *arguments):
     """The rules that a run would execute."""
-    lines = snakemake(folder, "-n", *arguments).splitlines()
-    return {line.split()[1].rstrip(":") for line in lines if line.startswith(("rule ", "localrule "))}
+    return rules_in(snakemake(folder, "-n", *arguments))
 
 
 def load(path):
-    project = Project({"study": str(path), "mirror": None, "sources": None})
+    project = Project({"study": str(path)})
     check_columns(project.studies[project.default])
     return project.studies[project.default]
 
 
-def merged(path):
+def prepared(path):
     study = load(path)
-    trees = study_trees(study["tree"])
-    candidates, _ = match_species(study, trees[0])
-    climate = None
-    if "climate" in study:
-        climate, _ = species_climate(study, candidates.index[candidates.reason.isna()], path.parent / "presence")
-    return merge(study, trees, candidates, climate)
+    return prepare(study, extract_climate(study, named_columns(study)) if study.climate else None)
+
+
+def noted(dataset, topic):
+    """For each item, its outcome and reason."""
+    notes = dataset.notes[dataset.notes.topic == topic]
+    return dict(zip(notes["item"], notes.outcome + ": " + notes.reason, strict=True))
+
+
+def read(path, index=None):
+    return pd.read_csv(path, sep="\t", index_col=index, keep_default_na=False, na_values=[""])
 
 
 def table(results, name, index=None):
-    return read_result(results / "tables" / f"{name}.tsv", index)
+    return read(results / "tables" / f"{name}.tsv", index)

@@ -3,18 +3,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from running import load, prepared
 from scipy import stats
 
-from phylolearn import PGLS, simulate_traits, simulate_tree
-from phylolearn.analyses.analysis import Data
-from phylolearn.analyses.discoveries import outcomes
-from phylolearn.analyses.inspection import solver_curves
-from phylolearn.analyses.regressions import screen
+from phylolearn import PGLS, simulate_tree, write_tree
+from phylolearn.analyses import screen
+from phylolearn.analyses.declaration import Inputs
 from phylolearn.learn.attachment import predict_further, validate_attachment
-from phylolearn.learn.comparison import compare
-from phylolearn.learn.cross_validation import LEARNERS, cross_validate
+from phylolearn.learn.comparison import compare_learners
+from phylolearn.learn.cross_validation import LEARNERS, cross_validate, network_solvers
 from phylolearn.learn.experiments import false_positives
-from phylolearn.stats.pooling import pool
 
 TREE = simulate_tree(60)
 X, y = dense.regression_data(TREE, p=2)
@@ -43,8 +41,7 @@ def test_wide_studies_do_not_wait_for_levenberg_marquardt(monkeypatch):
     wide, response = dense.regression_data(TREE, p=21)
     predictions = cross_validate(TREE, wide, response, "network", None, 5, 0)
     assert np.isfinite(predictions.predicted).all()
-    _, ends = solver_curves(Data(TREE, wide, response.to_frame("y")), 0)
-    assert ends.solver.tolist() == ["lbfgs", "gd"]
+    assert network_solvers(wide) == ("lbfgs", "gd")
 
 
 def test_comparison_against_both_baselines():
@@ -53,7 +50,7 @@ def test_comparison_against_both_baselines():
     rows = predictions.query("folds == 'random' and learner == 'baseline' and form == 'ordinary' and fold == 2")
     assert_allclose(rows.predicted, y.drop(rows.species).mean())
 
-    table = compare(TREE, predictions, 0).set_index(["folds", "learner", "form"])
+    table = compare_learners(TREE, predictions, 0).set_index(["folds", "learner", "form"])
     squares = (predictions.predicted - predictions.observed) ** 2
     rmse = squares.groupby([predictions[key] for key in table.index.names]).mean() ** 0.5
     assert_allclose(table.rmse, rmse[table.index])
@@ -62,27 +59,34 @@ def test_comparison_against_both_baselines():
     assert row.gain_over_mean_lower < row.gain_over_mean < row.gain_over_mean_upper
 
 
-def test_rubins_rules_by_hand():
-    summary = PGLS(None).fit(X, y).summary()[:1]
-    pooled = pool([summary.assign(estimate=value, std_error=2.0) for value in (1.0, 2.0, 6.0)], 20).iloc[0]
-    # Within 4, between 7: total 40/3, of which 0.7 is between. Old df 2/0.49, observed df 21/23 * 6.
-    df = 1 / (0.49 / 2 + 23 / 126)
-    assert_allclose(pooled[["estimate", "std_error", "df"]], [3, (40 / 3) ** 0.5, df])
-    assert pooled.upper == pytest.approx(3 + stats.t.ppf(0.975, df) * (40 / 3) ** 0.5)
-
-
-def test_false_discovery_control_is_over_all_slopes_within_a_model():
-    slopes, _ = screen([TREE], X, simulate_traits(TREE, 4, random_state=9).assign(y=y))
-    for _, rows in slopes.groupby("model"):
-        p = rows.sort_values("p_value")
-        assert_allclose(p.q_value, np.minimum.accumulate((p.p_value * 10 / np.arange(1, 11))[::-1])[::-1])
-    assert slopes.model.nunique() == 7
-
-
 def test_a_slope_that_changes_sign_does_not_survive():
     table = pd.DataFrame({"model": ["ordinary"] * 4 + ["lambda"] * 4, "target": "y", "term": list("abcd") * 2})
-    table = table.assign(estimate=[1, 1, 1, 1, 1, -1, -1, 1], q_value=[0, 0, 0, 1, 0, 0, 1, 0])
-    assert outcomes(table).outcome.tolist() == ["survives", "reversed", "ordinary only", "lambda only"]
+    table = table.assign(_sign=[1, 1, 1, 1, 1, -1, -1, 1], q_value=[0, 0, 0, 1, 0, 0, 1, 0])
+    assert screen.outcomes(table).outcome.tolist() == ["survives", "reversed", "ordinary only", "lambda only"]
+
+
+def test_the_screen_tests_a_category_as_a_whole_whatever_its_reference(tmp_path, write):
+    habitat = np.resize(["mid", "mid", "low", "high", "mid"], 60)
+    traits = X.assign(habitat=habitat, y=y + pd.Series(habitat, X.index).map({"low": -0.4, "mid": 0, "high": 0.4}))
+    write_tree(TREE, tmp_path / "t.nwk")
+    traits.to_csv(tmp_path / "t.csv")
+    results = []
+    for level in ("mid", "low"):
+        keys = f"tree: t.nwk\ntraits: t.csv\ntargets: y\ninteractions: [[x1, habitat]]\nreference: {{habitat: {level}}}"
+        path = write("s.yaml", keys)
+        results.append(screen.run(Inputs(prepared(path), load(path), "", {}, {})))
+    tests = results[0]["term_tests"]
+    assert tests.query("model == 'lambda'").set_index("term").df.to_dict() == {
+        "x0": 1,
+        "x1": 1,
+        "habitat": 2,
+        "x1 × habitat": 2,
+    }
+    assert_allclose(tests.p_value, results[1]["term_tests"].p_value, rtol=1e-3)
+    assert results[0]["outcomes"].equals(results[1]["outcomes"])
+    assert results[0]["signal"].variable.tolist() == ["y", "x0", "x1"]
+    for _, rows in tests.groupby("model"):
+        assert_allclose(rows.q_value, stats.false_discovery_control(rows.p_value))
 
 
 def test_the_brownian_fit_holds_its_level_under_brownian_truth():
@@ -94,7 +98,7 @@ def test_the_brownian_fit_holds_its_level_under_brownian_truth():
 def test_further_species_agree_with_a_dense_prediction_of_each_alone():
     further = pd.DataFrame({"genus": ["g4", "New", None, "G4"], "family": ["F0", "F2", "Odd", "F1"]}, list("abcd"))
     new = pd.DataFrame({"x0": [0.1, 0.2, 9, 0], "x1": [0, 0, 0, np.nan]}, further.index).rename_axis("species")
-    table = predict_further(TREE, TAXA, X, y.to_frame(), further, new).set_index("species")
+    table = predict_further(TREE, TAXA, X, y.to_frame(), further, new, ["", "", "", "x1"]).set_index("species")
     assert table.attachment.fillna("").tolist() == ["genus", "family", "root", ""]
     assert table.note.tolist() == ["", "", "beyond the study's traits", "no usable value for x1"]
 

@@ -5,20 +5,23 @@ import pytest
 import rasterio
 from numpy.testing import assert_allclose
 from rasterio.transform import Affine
+from running import load
+from scipy.io import netcdf_file
 
 from phylolearn import InputError
 from phylolearn.geo import rasters
 from phylolearn.geo.climate import species_climate
-from phylolearn.geo.richness import richness
+from phylolearn.geo.layers import climate_layers
 from phylolearn.geo.sites import Grid
-from phylolearn.study.synonyms import filed_names
-from running import load
+from phylolearn.geo.specs import Climate
+from phylolearn.geo.synonyms import filed_names
+from phylolearn.geo.variables import variable_name
 
 GRID = Affine(1, 0, 10, 0, -1, 54)
 WARMTH = np.arange(16.0).reshape(4, 4) + 0.5
 WARMTH[0, 1] = -9999
 CELLS = {"Aus bus": [0, 1, 2, 7], "Cus dus": [15], "Eus fus": [1]}
-EXPECTED = [[3, 3.5, 0.5, 7.5, np.std([0.5, 2.5, 7.5], ddof=1)], [1, 15.5, 15.5, 15.5, 0], [0, *[np.nan] * 4]]
+EXPECTED = [[3, 3.5, 0.5, 7.5, np.std([0.5, 2.5, 7.5], ddof=1)], [1, 15.5, 15.5, 15.5, 0]]
 PLACES = [(10.5 + cell % 4, 53.5 - cell // 4) for cell in range(16)]
 MERCATOR = {"crs": "EPSG:3857", "grid": Affine(111_319.49, 0, 1_113_194.9, 0, -180_000, 7_170_156)}
 
@@ -42,7 +45,7 @@ def extract(tmp_path, write):
     write("sites.csv", "site,lon,lat\n" + "".join(sites) + "99,,\n")
     write("north.csv", "SITE,Aus_bus,Eus fus,notes\n1e+05,1,0,a\n100001,1,1,b\n100002,3,,c\n99,1,1,d\n")
     write("south.csv", "SITE;aus bus;Cus dus\n100002;x;\n100007;x;\n100015;;x\n")
-    records = [(name, *PLACES[cell], "PRESENT") for name, cells in CELLS.items() for cell in cells]
+    records = [(name, *PLACES[cell], "PRESENT") for name, cells in CELLS.items() for cell in cells if cell != 1]
     records += [("Aus bus", 10.6, 53.4, ""), ("Cus dus", 11.5, 51.5, "ABSENT"), ("Cus dus", "", "", "PRESENT")]
     header = "gbifID\tscientificName\tspecies\tdecimalLatitude\tdecimalLongitude\toccurrenceStatus\n"
     write("gbif.csv", header + "".join(f'1\t{n} "L.\t{n}\t{y}\t{x}\t{status}\n' for n, x, y, status in records))
@@ -50,7 +53,14 @@ def extract(tmp_path, write):
 
     def run(keys, climate="wc_bio_01.tif"):
         study = load(write("study.yaml", f"tree: t.csv\ntraits: t.csv\ntargets: y\nclimate: {climate}\n{keys}"))
-        return species_climate(study, [*CELLS, "Gus hus"], tmp_path / "presence")
+        found = species_climate(
+            study.climate, study.occurrences, study.sites, {name: name for name in [*CELLS, "Gus hus"]}
+        )
+        return (
+            found["statistics"],
+            found["counts"].set_index("item")["count"],
+            found["lacking"].set_index("species").reason,
+        )
 
     return run
 
@@ -69,13 +79,12 @@ POINTS = "occurrences: {points: gbif.csv}"
     ],
 )
 def test_every_form_gives_the_same_statistics(extract, tmp_path, keys):
-    climate, counts = extract(keys)
-    assert list(climate) == ["n_sites", "bio1_mean", "bio1_min", "bio1_max", "bio1_sd", "nearest_name"]
-    assert_allclose(climate.iloc[:3, :5], EXPECTED)
-    counts = counts.set_index("item")["count"]
-    assert counts["Sites without climate"] == 1
+    climate, counts, lacking = extract(keys)
+    assert list(climate) == ["n_sites", "bio1_mean", "bio1_min", "bio1_max", "bio1_sd"]
+    assert_allclose(climate, EXPECTED)
+    assert lacking["Eus fus"] == ("no occurrence data" if "points" in keys else "at no site with climate")
+    assert counts["Sites without climate"] == ("sites" in keys)
     assert counts.get("Sites without coordinates", 0) == ("sites" in keys)
-    assert richness(tmp_path / "presence", [True, False, True]).n_species.sum() == 3
 
 
 def test_a_grid_has_cells_of_equal_area(extract):
@@ -102,16 +111,19 @@ def test_a_grid_has_cells_of_equal_area(extract):
             {"driver": "EHdr"},
         ),
         ("stack.tif", np.array([WARMTH, WARMTH]), {"descriptions": ["bio_10", "bio_1"]}),
+        ("{path: stack.tif, name: [bio10, bio1]}", np.array([WARMTH, WARMTH]), {}),
+        ("bio1.tif", np.where(WARMTH < 0, -32768, WARMTH), {"nodata": np.nan}),
+        ("bio1.tif", np.where(WARMTH < 0, 1e20, WARMTH), {"nodata": -1}),
     ],
 )
 def test_any_raster_read_by_window(extract, tmp_path, monkeypatch, climate, cells, options):
     monkeypatch.setattr(rasters, "CELLS_AT_ONCE", 4)
     name = climate.removeprefix("{path: ").split(",")[0]
     raster(tmp_path / name, cells, **options)
-    assert_allclose(extract(RANGES, climate)[0].iloc[:3, :5], EXPECTED, atol=1e-9)
+    assert_allclose(extract(RANGES, climate)[0].iloc[:, :5], EXPECTED, atol=1e-9)
 
 
-@pytest.mark.parametrize("cells", [np.full((4, 4), 25, dtype="int16"), np.full((4, 4), 290.5)])
+@pytest.mark.parametrize("cells", [np.full((4, 4), 25, dtype="int16"), np.full((4, 4), 290.5), np.full((4, 4), 72.5)])
 def test_temperatures_in_other_units_do_not_pass(extract, tmp_path, cells):
     raster(tmp_path / "bio1.tif", cells)
     with pytest.raises(InputError, match="temperature_scale: 0.1"):
@@ -135,9 +147,9 @@ def test_bad_coordinates_stop(extract, write, rows, message):
 
 def test_right_coordinates_can_be_vouched_for_and_stray_names_are_counted(extract, write):
     write("gbif.csv", "species,longitude,latitude\nAus.bus,10.5,53.5\n" + "Cus duss,53.5,10.5\n" * 9)
-    climate, counts = extract("occurrences: {points: {path: gbif.csv, check_swap: false}}")
-    assert (climate.bio1_mean["Aus bus"], climate.nearest_name["Cus dus"]) == (0.5, "Cus duss")
-    assert counts.set_index("item")["count"].filter(like="Names").item() == 1
+    climate, counts, lacking = extract("occurrences: {points: {path: gbif.csv, check_swap: false}}")
+    assert (climate.bio1_mean["Aus bus"], lacking["Cus dus"]) == (0.5, "no occurrence data (nearest name: Cus duss)")
+    assert counts.filter(like="Names").item() == 1
 
 
 def test_a_range_of_probabilities_and_a_huge_grid_are_refused(extract, tmp_path):
@@ -148,7 +160,96 @@ def test_a_range_of_probabilities_and_a_huge_grid_are_refused(extract, tmp_path)
         extract("occurrences: {ranges: ranges}\nsites: {spacing_km: 0.01}")
 
 
-def test_a_synonym_must_be_the_only_one_and_unclaimed(write):
-    pairs = "species,synonym\nfree,x\ntaken,own\nrival 1,y\nrival 2,y\ntorn,z\ntorn,w\nown,v\n"
+def test_a_synonym_must_be_the_only_one_and_unclaimed():
+    pairs = [pair.split(",") for pair in ["free,x", "taken,own", "rival 1,y", "rival 2,y", "torn,z", "torn,w", "own,v"]]
     species = ["own", "free", "taken", "rival 1", "rival 2", "torn"]
-    assert filed_names(species, {"own", *"vwxyz"}, {"path": write("s.csv", pairs)}) == {"own": "own", "free": "x"}
+    assert filed_names(species, {"own", *"vwxyz"}, pairs, pooled=False)[0] == {"own": ["own"], "free": ["x"]}
+
+
+@pytest.mark.parametrize(
+    ("column", "entry", "reason"),
+    [
+        ("basisOfRecord", "FossilSpecimen", "fossils"),
+        ("basisOfRecord", "LIVING_SPECIMEN", "captive"),
+        ("establishmentMeans", "MANAGED", "captive"),
+        ("degreeOfEstablishment", "captive", "captive"),
+        ("individualCount", "0", "absence"),
+        ("issue", "GEODETIC_DATUM_ASSUMED_WGS84;COUNTRY_COORDINATE_MISMATCH", "wrong"),
+        ("coordinateUncertaintyInMeters", "500000", "uncertain"),
+        ("taxonRank", "SUBSPECIES", "subspecies"),
+        ("infraspecificEpithet", "minor", "subspecies"),
+        ("scientificName", "Aus bus minor Novus", "subspecies"),
+    ],
+)
+def test_a_record_that_is_no_wild_occurrence_of_the_species_is_counted_out(extract, write, column, entry, reason):
+    write("gbif.csv", f"species,lon,lat,{column}\nAus bus,10.5,53.5,\nAus bus,13.5,50.5,{entry}\nAus bus,0,0,\n")
+    climate, counts, _ = extract(POINTS)
+    assert (climate.bio1_mean.item(), counts.filter(like=reason).item(), counts["Records at 0, 0"]) == (0.5, 1, 1)
+    if reason == "subspecies":
+        assert extract("occurrences: {points: {path: gbif.csv, subspecies: true}}")[0].bio1_mean.item() == 8
+
+
+@pytest.mark.parametrize("sites", ["", "\nsites: {spacing_km: 1}"])
+def test_a_point_off_the_coast_takes_the_nearest_adjoining_cell(extract, write, sites):
+    write("gbif.csv", "species,lon,lat\nAus bus,11.05,53.5\nCus dus,11.95,53.5\nEus fus,11.5,53.05\n")
+    climate, counts, _ = extract(POINTS + sites)
+    assert (climate.bio1_mean.tolist(), counts.filter(like="adjoining").item()) == ([0.5, 2.5, 5.5], 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        *[
+            ("wc2.1_10m_bio_1", "bio1"),
+            ("wc2.1_2.5m_bio_12", "bio12"),
+            ("wc2.1_30s_bio_10", "bio10"),
+            ("BIO01", "bio1"),
+        ],
+        *[("wc2.0_bio_10m_01", "bio1"), ("wc2.0_bio_5m_12", "bio12"), ("wc2.0_bio_2.5m_03", "bio3")],
+        *[("wc2.0_bio_30s_07", "bio7"), ("CHELSA_bio10_1", "bio1"), ("CHELSA_bio10_12", "bio12"), ("bio1_16", "bio1")],
+        *[
+            ("CHELSA_bio10_1981-2010_V.2.1", "bio10"),
+            ("bio_12_5m", "bio12"),
+            ("wc2_12", "bio12"),
+            ("biomass", "biomass"),
+        ],
+        *[("wc2.1_10m_bioc_MIROC6_ssp245_2041-2060_4", "bio4"), ("bio1_minus_bio5", "bio1_minus_bio5")],
+    ],
+)
+def test_names_of_layers(text, name):
+    assert variable_name(text, 19) == name
+
+
+def test_a_doubtful_name_or_scale_is_asked_about(extract, tmp_path):
+    for name in ("bio10_1", "heat", "tmin1_16"):
+        raster(tmp_path / f"{name}.tif", np.maximum(10 * WARMTH, -9999))
+    with pytest.raises(InputError, match="may be bio10 or another"):
+        extract(RANGES, "bio10_1.tif")
+    with pytest.raises(InputError, match="no name .heat. is known as a temperature"):
+        extract(RANGES, "{path: heat.tif, temperature_scale: 0.1}")
+    assert_allclose(extract(RANGES, "{path: tmin1_16.tif, temperature_scale: 0.1}")[0], EXPECTED)
+
+
+def test_netcdf_with_two_variables_and_bounds(extract, tmp_path):
+    with netcdf_file(tmp_path / "c.nc", "w") as file:
+        file.createDimension("bnds", 2)
+        for axis, start, unit in (("lat", 50.5, "degrees_north"), ("lon", 10.5, "degrees_east")):
+            file.createDimension(axis, 4)
+            centres = file.createVariable(axis, "d", [axis])
+            centres[:], centres.units, centres.bounds = start + np.arange(4), unit, f"{axis}_bnds"
+            file.createVariable(f"{axis}_bnds", "d", [axis, "bnds"])[:] = centres[:][:, None] + [-0.5, 0.5]
+        for name, factor in (("bio1", 1), ("bio12", 100)):
+            file.createVariable(name, "d", ["lat", "lon"])[:] = np.maximum(factor * WARMTH[::-1], -9999)
+    climate = extract(RANGES, "c.nc")[0]
+    assert_allclose(climate.iloc[:, :5], EXPECTED)
+    assert_allclose(climate.bio12_mean, [350, 1550])
+
+
+@pytest.mark.parametrize(
+    ("crs", "half_width", "half_height"), [("+proj=igh", 20.1e6, 8.7e6), ("+proj=moll", 18.5e6, 9.5e6)]
+)
+def test_the_grid_over_a_projected_world_is_the_whole_world(tmp_path, crs, half_width, half_height):
+    grid = Affine(half_width / 20, 0, -half_width, 0, -half_height / 10, half_height)
+    raster(tmp_path / "rain.tif", np.ones((20, 40)), crs + " +datum=WGS84", grid)
+    world = Grid(500)
+    assert len(world.over(climate_layers([Climate(path=str(tmp_path / "rain.tif"))])[0])) == world.rows * world.columns

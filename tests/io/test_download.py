@@ -2,18 +2,22 @@
 
 import hashlib
 import io
+import shutil
 import socket
+import ssl
+import subprocess
 import threading
 import time
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from running import planned, snakemake
 
 from phylolearn import InputError
 from phylolearn.io import download
 from phylolearn.io.checksum import checksum
-from running import planned, snakemake
+from phylolearn.io.specs import Source
 
 DATA = b"((a:1,b:1):1,c:2);\n"
 SHA256 = hashlib.sha256(DATA).hexdigest()
@@ -27,6 +31,8 @@ def archive(members, **options):
 
 
 BODIES = {"/page": b"<!DOCTYPE html><html>Are you human?", "/other": b"other", "/zip": archive({"in/t.nwk": DATA})}
+DEFLATED = archive({"t.nwk": DATA * 50}, compression=zipfile.ZIP_DEFLATED)
+BODIES["/corrupt-zip"] = DEFLATED[:35] + b"\xff" * 8 + DEFLATED[43:]
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -35,8 +41,8 @@ class Handler(BaseHTTPRequestHandler):
         if self.path == "/slow":
             time.sleep(0.5)
             return
-        busy = self.path == "/flaky" and self.server.asked.count("/flaky") < 3
-        self.send_response(503 if busy else 404 if self.path == "/gone" else 200)
+        busy = self.path[1:].isdigit() and self.server.asked.count(self.path) < 3
+        self.send_response(int(self.path[1:]) if busy else 404 if self.path == "/gone" else 200)
         body = BODIES.get(self.path, DATA)
         self.send_header("Content-Length", str(len(body) + 10 * (self.path == "/cut")))
         self.end_headers()
@@ -58,17 +64,21 @@ def server(monkeypatch):
 
 
 def source(server, *paths):
-    return {"file": "t.nwk", "sha256": SHA256, "addresses": [server.url + path for path in paths]}
+    addresses = [
+        {"url": server.url + path, "member": "t.nwk"} if "zip" in path else server.url + path for path in paths
+    ]
+    return Source(file="t.nwk", sha256=SHA256, addresses=addresses)
 
 
-def test_moves_on_and_retries_until_it_has_the_data(server, tmp_path):
-    download.fetch(source(server, "/page", "/gone", "/other", "/flaky", "/unasked"), tmp_path / "t.nwk")
+@pytest.mark.parametrize("flaky", ["/503", "/429", "/408"])
+def test_moves_on_and_retries_until_it_has_the_data(server, tmp_path, flaky):
+    download.fetch(source(server, "/page", "/gone", "/other", flaky, "/unasked"), tmp_path / "t.nwk")
     assert (tmp_path / "t.nwk").read_bytes() == DATA
-    assert server.asked == ["/page", "/gone", "/other", "/flaky", "/flaky", "/flaky"]
+    assert server.asked == ["/page", "/gone", "/other", flaky, flaky, flaky]
 
 
-def test_takes_a_member_of_a_zip(server, tmp_path):
-    download.fetch(source(server) | {"addresses": [{"url": server.url + "/zip", "member": "t.nwk"}]}, tmp_path / "t")
+def test_takes_a_member_of_a_zip_and_passes_over_a_corrupt_one(server, tmp_path):
+    download.fetch(source(server, "/corrupt-zip", "/zip"), tmp_path / "t")
     assert (tmp_path / "t").read_bytes() == DATA
 
 
@@ -87,6 +97,7 @@ def test_a_sound_mirror_comes_first(server, tmp_path, write, copy, asked):
         ("/cut", "broke off"),
         ("/slow", "timed out"),
         ("/gone", "404"),
+        ("/corrupt-zip", "a damaged zip"),
     ],
 )
 def test_a_failure_names_its_cause_and_leaves_no_file(server, tmp_path, monkeypatch, path, cause):
@@ -95,6 +106,18 @@ def test_a_failure_names_its_cause_and_leaves_no_file(server, tmp_path, monkeypa
     with pytest.raises(InputError, match=f"t.nwk.*{path}.*{cause}"):
         download.fetch(source(server, path), tmp_path / "t.nwk")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+def test_a_bad_certificate_is_called_that(server, tmp_path):
+    pem = tmp_path / "own.pem"
+    make = f"openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=own -keyout {pem} -out {pem}"
+    subprocess.run(make.split(), check=True, capture_output=True)
+    (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(pem)
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    server.url = server.url.replace("http:", "https:")
+    with pytest.raises(InputError, match="certificate"):
+        download.fetch(source(server, "/data"), tmp_path / "t.nwk")
 
 
 def test_a_repacked_archive_keeps_its_checksum(write):
@@ -116,3 +139,6 @@ def test_the_workflow_without_a_network_and_then_with_a_mirror(tmp_path, write, 
         write("t.nwk", DATA)
         snakemake(tmp_path, *arguments, "mirror=.")
         assert planned(tmp_path, *arguments) == set()
+        shutil.rmtree(tmp_path / ".snakemake")
+        write("sources.yaml", f"mine: {{file: t.nwk, sha256: {'a' * 64}}}")
+        assert planned(tmp_path, *arguments) == {"download"}

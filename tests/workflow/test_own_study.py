@@ -7,10 +7,11 @@ import subprocess
 
 import numpy as np
 import pytest
+from running import planned, snakemake, table
 
 from phylolearn import PGLS, read_trees, simulate_traits, simulate_tree
+from phylolearn.study.fingerprint import ROOT
 from phylolearn.tree.write import newick
-from running import planned, snakemake, table
 
 TARGET, TRAIT = "fat_% & <b>/day", "=size$_{1}"
 TITLE = "</script><i>{{ 7 * 7 }}</i> *a* `b`_"
@@ -25,6 +26,7 @@ predictors: ['{TRAIT}', diet]
 further: fossils.csv
 replicates: 10
 labels: {{diet: 'δ13C </script> ~^\\\\ #1'}}
+models: {{all: {{formula: '`{TARGET}` ~ `{TRAIT}` + diet', select: true}}, none: '`{TARGET}` ~ 1'}}
 variants: {{one_tree: {{tree: {{first: 1}}}}}}
 """
 CONFIG = ["--config", "study=my data/newts.yaml"]
@@ -99,29 +101,34 @@ def test_the_report_opens_on_its_findings_and_text_stays_text(built, tmp_path):
     command = ["chromium", *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path}"]
     url = (built / "results/newts/report.html").as_uri()
     page = subprocess.run([*command, url], capture_output=True, text=True, timeout=120).stdout
-    shown = page.split('<div id="app">')[1].split("<script")[0]
-    assert TITLE.replace("<", "&lt;").replace(">", "&gt;") in shown
-    assert "fat_% &amp; &lt;b&gt;/day" in shown
-    headings = re.findall("<h[12]>(.*?)</h", shown)
+    assert f"<h1>{TITLE.replace('<', '&lt;').replace('>', '&gt;')}</h1>" in page
+    assert "fat_% &amp; &lt;b&gt;/day" in page
+    assert not re.search("<(script|b|i)>", page)
+    headings = re.findall("<h2>(.*?)</h", page)
     assert (headings[0], *headings[-2:]) == ("Findings", "Sources and checksums", "Versions")
-    assert "&lt;b&gt;" in (built / "results/newts/tables/html/fits.html").read_text()
+
+
+def test_the_report_holds_no_path(built):
+    for name in ("report.html", "findings.rst"):
+        text = (built / "results/newts" / name).read_text()
+        assert str(built) not in text and str(ROOT) not in text
 
 
 def test_a_new_label_refits_nothing(built, edit):
     edit("newts.yaml", "#1", "#2")
     rules = planned(built, *CONFIG)
-    assert {"figure_coefficients", "table_coefficients"} <= rules
-    assert all(rule.startswith(("figure_", "table_", "write_", "build_", "all")) for rule in rules)
+    assert "show_regress_of_newts" in rules
+    assert all(rule.startswith(("show_", "write_report", "all")) for rule in rules)
 
 
 def test_a_new_setting_reruns_what_uses_it(built, edit):
     edit("newts.yaml", "replicates: 10", "replicates: 11")
-    assert planned(built, *CONFIG) & {"simulate_false_positives", "regress"} == {"simulate_false_positives"}
+    assert planned(built, *CONFIG) & {"run_experiments", "regress"} == {"run_experiments"}
 
 
 def test_new_fossils_refit_nothing_else(built, edit):
     edit("fossils.csv", "stones", "a&b")
-    assert planned(built, *CONFIG) & {"predict_further", "subset_tree", "regress"} == {"predict_further"}
+    assert planned(built, *CONFIG) & {"predict_further", "write_data", "regress"} == {"predict_further"}
 
 
 def test_a_misspelling_stops_the_run_in_one_line(built, edit):

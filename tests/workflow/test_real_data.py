@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from running import prepared, read, snakemake, table
 from scipy import stats
 
 from phylolearn import PGLS, InputError, effective_sample_size, phylogenetic_signal, read_tree
-from phylolearn.io.results import read_result
-from phylolearn.study.merge import impute
-from running import merged, snakemake, table
+from phylolearn.io.store import load
+from phylolearn.study.mass import impute
 
 TEETH = ["HYP", "FCT_HOD", "FCT_AL", "FCT_OL", "FCT_SF", "FCT_OT", "FCT_CM"]
 
@@ -28,7 +28,7 @@ def results(mirror, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def species(results):
-    return read_result(results / "data/species.tsv", "species")
+    return read(results / "data/species.tsv", "species")
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +42,7 @@ def supertree(mirror):
 
 
 def test_counts(results, species):
-    reasons = read_result(results / "data/dropped.tsv").reason.str.split(r" \(").str[0].value_counts()
+    reasons = read(results / "data/dropped.tsv").reason.str.split(r" \(").str[0].value_counts()
     steps = ["not in the tree", "excluded by the study", "no occurrence data", "at no site with climate"]
     assert (650 - reasons[steps].cumsum()).tolist() == [598, 586, 557, 533]
     assert (len(species), species.mass_imputed.sum(), species.family.nunique()) == (533, 15, 29)
@@ -98,7 +98,7 @@ def test_fossils(results):
 
 
 def test_mammals(results):
-    mammals = read_result(results.parent / "mammals/data/species.tsv")
+    mammals = read(results.parent / "mammals/data/species.tsv")
     assert len(mammals) > 3000
     assert not mammals.mass_imputed.any()
     assert not {"Cetacea", "Sirenia", "Phocidae"} & {*mammals.order, *mammals.family}
@@ -116,8 +116,8 @@ climate:
   path: {mirror}/bio_10m_bil.zip
 """
     with pytest.raises(InputError, match="WorldClim 1.4"):
-        merged(write("americas.yaml", study))
-    ours = merged(write("americas.yaml", study + "  temperature_scale: 0.1")).species
+        prepared(write("americas.yaml", study))
+    ours = prepared(write("americas.yaml", study + "  temperature_scale: 0.1")).table
 
     sites = pd.read_csv(mirror / "galbrun_sites.csv", index_col="SITE")[["bio1", "bio12"]]
     present = pd.concat(pd.read_csv(path, index_col="SITE") for path in mirror.glob("occurence_IUCN_?A.csv")) == 1
@@ -126,3 +126,32 @@ climate:
     for column, values in zip(("bio1_mean", "bio12_mean"), published.T, strict=True):
         assert np.corrcoef(ours[column], values)[0, 1] > 0.99
         assert ours[column].mean() == pytest.approx(values.mean(), rel=0.02)
+
+
+def test_upham_s_tree_meets_the_thesis_s_species(mirror, results, write):
+    tree = next(mirror.glob("MamPhy*.tre"))
+    study = f"tree: {tree}\ntraits: {results}/data/species.tsv\nmodels: {{mass: bio1_mean ~ log_mass}}"
+    assert len(prepared(write("upham.yaml", study)).species) == 437
+
+
+def test_one_target_s_gaps_cost_the_others_nothing(mirror, write):
+    study = f"tree: {mirror}/lepidosaur-tree-plus.nex\ntraits: {mirror}/max_bf.csv\npredictors: [max_svl]\n"
+    dataset = prepared(write("both.yaml", study + "targets: [max_bf, max_ljl]"))
+    assert [len(dataset.sample(target).y) for target in dataset.responses] == [161, 93]
+
+
+def test_bite_force_gives_the_published_table(mirror, tmp_path):
+    snakemake(tmp_path, "results/bite_force/steps/fit_models/whole.npz", "--config", f"mirror={mirror}")
+    tables, _ = load(tmp_path / "results/bite_force/steps/fit_models/whole.npz")
+    fits, tests = tables["model_fits"].set_index("name"), tables["model_terms"].query("kind == 'sequential'")
+    published = pd.read_csv(mirror / "pgls-results.csv").query("sex == 'all'")
+    published.index = published.morph.str.lower() + "_" + published.covariate
+    assert sorted(published.index) == sorted(fits.index)
+    for name, row in published.drop("hw_diet").iterrows():
+        fit = fits.loc[name]
+        assert fit.df_residual == row.residual_df
+        assert_allclose([fit.parameter, fit.adjusted_r_squared], row[["lambda", "adj.r2"]].astype(float), atol=1e-3)
+        assert_allclose(tests.F[tests.name == name], row.filter(like="F_").astype(float), rtol=2e-3)
+    # Their lambda of 1 is a lower peak, at -125.29.
+    assert fits.log_likelihood["hw_diet"] == pytest.approx(-124.83, abs=0.005)
+    assert tests.query("name == 'hw_diet' and term == 'Diet'").p_value.item() == pytest.approx(0.64, abs=0.005)

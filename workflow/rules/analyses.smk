@@ -7,7 +7,7 @@ for analysis in analyses().values():
         name:
             analysis.name
         input:
-            settings=settings(analysis.name + ".{part}"),
+            settings=settings(f"{analysis.name}.{{part}}"),
             dataset="results/{study}/steps/dataset.npz",
             further=further("further" in analysis.reads),
             variants=in_variants("steps/dataset.npz", "variants" in analysis.reads),

@@ -21,7 +21,9 @@ def run(inputs: Inputs) -> Tables:
     settings = inputs.study.replicates, inputs.study.seed
     if inputs.part == "false_positives":
         tree = inputs.dataset.brownian_tree
-        return joined({inputs.part: experiments.false_positives(tree, truth, *settings)} for truth in experiments.TRUTHS)
+        return joined(
+            {inputs.part: experiments.false_positives(tree, truth, *settings)} for truth in experiments.TRUTHS
+        )
     experiment = experiments.network_experiment if inputs.part == "network" else experiments.perceptron_experiment
     return joined({experiment.__name__: experiment(shape, *settings)} for shape in ("balanced", "lopsided"))
 

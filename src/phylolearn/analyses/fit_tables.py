@@ -19,18 +19,24 @@ TESTS = {"term": "Term", "df": "df", "df_residual": "Residual df", "F": "F", "p_
 WITHIN = " (within species)"
 
 
-def target_fit(regression: "Regression", target: str, model: str, intervals: bool = False) -> tuple[Tables, "Fit | None"]:
-    """The `coefficients` and `fits` of a target. If one pair of tips would decide them, they are empty but for a note."""
+def target_fit(
+    regression: "Regression", target: str, model: str, intervals: bool = False
+) -> tuple[Tables, "Fit | None"]:
+    """A target's `coefficients` and `fits`. If one pair of tips would decide them, they hold only a note."""
     from phylolearn.covariance.covariance import SingularError
 
     rows, columns = regression.rows, regression.terms.columns
-    row: dict[str, Any] = {"n_species": len(rows.species), "n_trees": 1 if model == "ordinary" else len(regression.trees)}
+    row: dict[str, Any] = {
+        "n_species": len(rows.species),
+        "n_trees": 1 if model == "ordinary" else len(regression.trees),
+    }
     row |= dict.fromkeys(["parameter", *(["lower", "upper"] if intervals else [])], np.nan)
     row |= {"on_bound": False, "log_likelihood": np.nan, "aic": np.nan, "r_squared": np.nan, "note": ""}
+    fit = None
     try:
         fit = regression.fit(model=model)
     except SingularError as fault:
-        fit, row["note"] = None, f"Not fitted. {fault}"
+        row["note"] = f"Not fitted. {fault}"
         index = pd.Index(["intercept", *(column.name for column in columns)], name="term")
         coefficients = pd.DataFrame(np.nan, index, [*ESTIMATES, "df"])
     else:
@@ -42,7 +48,9 @@ def target_fit(regression: "Regression", target: str, model: str, intervals: boo
             row |= dict(zip(("lower", "upper"), fit.parameter_interval(), strict=True)) if intervals else {}
     sd = np.where([column.is_trait for column in columns], rows.X.std(axis=0, ddof=1), np.nan)
     coefficients = coefficients.rename(columns={"statistic": "t"})
-    coefficients = coefficients.assign(predictor_sd=[np.nan, *sd], n_species=row["n_species"], _slope=[False, *[True] * len(sd)])
+    coefficients = coefficients.assign(
+        predictor_sd=[np.nan, *sd], n_species=row["n_species"], _slope=[False, *[True] * len(sd)]
+    )
     keys = {"target": target, "model": model}
     return {"coefficients": labelled(coefficients, **keys), "fits": pd.DataFrame([keys | row])}, fit
 
@@ -58,7 +66,7 @@ def term_tests(fit: "Fit", kind: str = "marginal") -> pd.DataFrame:
 
 
 def effect_tables(fit: "Fit", **keys: str) -> Tables:
-    """The `contrasts` of each category, the `slopes` by group, the `residuals`, and the figure's `points` and `lines`."""
+    """Each category's `contrasts`, the `slopes` by group, the `residuals`, and the figure's `points` and `lines`."""
     from phylolearn.stats.effects import curves
 
     terms = fit.problem.terms

@@ -29,7 +29,11 @@ def run(inputs: Inputs) -> Tables:
     parts = []
     for responses in alike.values():
         Y = pd.concat(responses, axis=1)
-        table, tree, taxa = dataset.table.loc[Y.index], trees_of(dataset.trees[:1], Y.index)[0], taxa_of(dataset.taxa.loc[Y.index])
+        table, tree, taxa = (
+            dataset.table.loc[Y.index],
+            trees_of(dataset.trees[:1], Y.index)[0],
+            taxa_of(dataset.taxa.loc[Y.index]),
+        )
         terms = Terms(formula, table, asked.reference, JOINT)
         X, new = terms.frame(table), terms.frame(values)
         usable = {each.name: pd.notna(each.values(values)).all(axis=1) for each in terms.variables}
@@ -44,7 +48,8 @@ def run(inputs: Inputs) -> Tables:
 def outputs(study: Study) -> Iterator[Output]:
     caption = (
         "Predictions with 95% intervals from a lambda regression on the predictors that the further species have, each "
-        "attached at its genus, else its family, else the root. Ages are not used: a fossil is treated as living today. "
+        "attached at its genus, else its family, else the root. Ages are not used: a fossil is "
+        "treated as living today. "
         "Intervals are normal, so they can cross a natural limit such as zero."
     )
     columns = {"species": "Species", "attachment": "Attached at", "prediction": "Prediction", "lower": "Lower"}

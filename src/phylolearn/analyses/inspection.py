@@ -32,7 +32,11 @@ def _lasso_and_tree(sample: Sample) -> Iterator[Tables]:
     for form, tree in (("ordinary", None), ("phylogenetic", sample.tree)):
         path = pl.PhyloElasticNet(tree, l1_ratio=1).fit(pl.MapStd().fit_transform(X), y).path()
         long = {"alpha": np.tile(path.index, path.shape[1]), "term": path.columns.repeat(len(path))}
-        yield {"lasso_paths": labelled(pd.DataFrame(long | {"estimate": path.to_numpy().T.ravel()}), target=y.name, form=form)}
+        yield {
+            "lasso_paths": labelled(
+                pd.DataFrame(long | {"estimate": path.to_numpy().T.ravel()}), target=y.name, form=form
+            )
+        }
     model = pl.PhyloTreeRegressor(sample.tree, min_samples_leaf=int(np.clip(len(X) // 4, 2, 5)))
     yield {"regression_tree": labelled(model.fit(X, y).nodes(), target=y.name)}
 
@@ -43,7 +47,9 @@ def solver_curves(sample: Sample, seed: int) -> Iterator[Tables]:
 
     X, y = sample.X, sample.y
     for solver in network_solvers(X):
-        fit = pl.PhyloMLPRegressor(sample.tree, relatives=False, solver=solver, max_iter=SOLVER_STEPS, random_state=seed)
+        fit = pl.PhyloMLPRegressor(
+            sample.tree, relatives=False, solver=solver, max_iter=SOLVER_STEPS, random_state=seed
+        )
         curve = pd.DataFrame({"loss": fit.fit(X, y).loss_curve_}).rename_axis("step")
         end = {"lambda": fit.parameter_, "steps": fit.n_iter_, "loss": fit.loss_curve_[-1]}
         end |= {"training_rmse": np.sqrt(((fit.predict(X) - y) ** 2).mean()), "n_species": len(y)}
@@ -101,7 +107,13 @@ def outputs(study: Study) -> Iterator[Output]:
         "Ordinary and phylogenetic principal components of the predictors' correlations. A lone predictor is joined by "
         "the targets. The phylogenetic shares are of evolutionary variance."
     )
-    columns = {"form": "Form", "component": "Component", "share": "Share of variance", "term": "Term", "loading": "Loading"}
+    columns = {
+        "form": "Form",
+        "component": "Component",
+        "share": "Share of variance",
+        "term": "Term",
+        "loading": "Loading",
+    }
     yield Figure("pca", "Principal components", caption, ("pca", "pca_scores", "taxa"))
     yield Table("pca", "Principal components", caption, columns)
     yield Figure(
@@ -114,4 +126,6 @@ def outputs(study: Study) -> Iterator[Output]:
     yield Figure("som_species", "Self-organising map, species", caption, ("som_codes", "som_units", "taxa"))
 
 
-ANALYSIS = Analysis("inspect_models", 70, "Inside the learners", lambda study: study.targets, run, outputs, keys=("seed",))
+ANALYSIS = Analysis(
+    "inspect_models", 70, "Inside the learners", lambda study: study.targets, run, outputs, keys=("seed",)
+)

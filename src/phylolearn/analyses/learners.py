@@ -35,7 +35,8 @@ def outputs(study: Study) -> Iterator[Output]:
     yield Figure(
         "comparison",
         "Errors of the learners",
-        "Root mean squared error on held-out species, with 95% intervals from resampling clades. Random folds ask about "
+        "Root mean squared error on held-out species, with 95% intervals from resampling clades. "
+        "Random folds ask about "
         "a species with known relatives, clade folds about a new lineage. The gain is how far the error is below that "
         "of the same learner's baseline: relatives alone for learners with relatives, otherwise the mean.",
     )
@@ -48,7 +49,7 @@ def outputs(study: Study) -> Iterator[Output]:
         | {"gain_over_mean": "Gain on mean (%)", "gain_over_relatives": "On relatives (%)"},
     )
     caption = "Held-out predictions of the study's first learner, with relatives. On the line they are exact."
-    first = {"learner": study.learners[0]}
+    first = {"learner": str(study.learners[0])}
     yield Figure("observed_predicted", "Observed against predicted", caption, ("predictions",), only=first)
     for learner in ("baseline", *study.learners):
         for target in study.targets:
@@ -65,7 +66,8 @@ def findings(tables: Tables, dataset: Dataset, words: "Words") -> Iterator[str]:
         clear = best[["gain_over_mean_lower", "gain_over_relatives_lower"]].gt(0).all(axis=1).sum()
         sentences.append(
             f"For {case}, the best learner's error is {_range(best['gain_over_mean'], words)} that of the mean and "
-            f"{_range(best['gain_over_relatives'], words)} that of relatives alone; it clearly beats both for {clear} of "
+            f"{_range(best['gain_over_relatives'], words)} that of relatives alone; it clearly beats "
+            f"both for {clear} of "
             f"{counted(len(best), 'target')}."
         )
     errors = learners.pivot(index=["target", "folds", "learner"], columns="form", values="rmse")
@@ -78,7 +80,9 @@ def findings(tables: Tables, dataset: Dataset, words: "Words") -> Iterator[str]:
             f"under {words.method(row['folds'])} folds, {words.method(row['learner'])} ({words.method(row['form'])}) "
             for _, row in rows.iterrows()
         )
-        errors_of = (f"{part.lower()}with RMSE {words.number(rmse)}" for part, rmse in zip(parts, rows["rmse"], strict=True))
+        errors_of = (
+            f"{part.lower()}with RMSE {words.number(rmse)}" for part, rmse in zip(parts, rows["rmse"], strict=True)
+        )
         yield f"The best learner for {words(str(target))}: {'; '.join(errors_of)}."
 
 

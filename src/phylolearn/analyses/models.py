@@ -35,12 +35,16 @@ def run(inputs: Inputs) -> Tables:
         if spec.select:
             selection = select_terms(regression)
             owners = {place: block.term.name for block in fit.problem.blocks for place in block.places}
-            weights = [selection.importance[owners[at]] if at in owners else 1.0 for at in range(len(fit.problem.names))]
+            weights = [
+                selection.importance[owners[at]] if at in owners else 1.0 for at in range(len(fit.problem.names))
+            ]
             tables |= {"subsets": selection.table, "averages": selection.coefficients.assign(importance=weights)}
         tables = {kind: labelled(table.assign(n_species=fit.n_species), name=name) for kind, table in tables.items()}
         tables |= effect_tables(fit, name=name) | {"fits": pd.DataFrame([{"name": name} | _statistics(fit)])}
         tables["residuals"] = dataset.as_written(tables["residuals"]).assign(_response=regression.response.name)
-        parts.append({f"model_{kind}": table for kind, table in tables.items()} | {"glossary": glossary(regression.terms)})
+        parts.append(
+            {f"model_{kind}": table for kind, table in tables.items()} | {"glossary": glossary(regression.terms)}
+        )
     return joined(parts) | {"model_comparison": _comparisons(fits)}
 
 
@@ -91,7 +95,8 @@ def outputs(study: Study) -> Iterator[Output]:
     yield Table(
         "model_coefficients",
         "Coefficients",
-        "With 95% confidence intervals. A level is compared with its reference. Several trees are pooled by Rubin's rules.",
+        "With 95% confidence intervals. A level is compared with its reference. Several trees are "
+        "pooled by Rubin's rules.",
         {"term": "Term", **SHOWN, "n_species": "n"},
         "name",
     )
@@ -113,7 +118,8 @@ def outputs(study: Study) -> Iterator[Output]:
         caption = "All subsets of the terms that keep an interaction's main effects, on the same species."
         yield Table("model_subsets", "Subsets", caption, {"formula": "Formula", **RANKS}, "name")
         caption = (
-            "Averages over all subsets by their AICc weights, in which an absent coefficient counts as 0. Importance is "
+            "Averages over all subsets by their AICc weights, in which an absent coefficient counts "
+            "as 0. Importance is "
             "the summed weight of the subsets that have the term."
         )
         columns = {"term": "Term", **SHOWN, "importance": "Importance", "n_species": "n"}
@@ -123,9 +129,18 @@ def outputs(study: Study) -> Iterator[Output]:
         if named_columns(model.formula) != named_columns(f"{model.formula.rpartition('~')[0]}~ 1"):
             data = ("model_points", "model_lines")
             yield Figure(f"model_{name}", f"{name}: {model.formula}", FITTED, data, "fitted", only)
-        yield Figure(f"residuals_{name}", f"{name}: residual checks", RESIDUALS, ("model_residuals",), "residuals", only)
-    caption = "Each row's prediction from the terms and its residual; and its species' residual given all others, in SD."
-    columns = {"species": "Species", "predicted": "Predicted", "raw_residual": "Residual", "residual": "Given others (SD)"}
+        yield Figure(
+            f"residuals_{name}", f"{name}: residual checks", RESIDUALS, ("model_residuals",), "residuals", only
+        )
+    caption = (
+        "Each row's prediction from the terms and its residual; and its species' residual given all others, in SD."
+    )
+    columns = {
+        "species": "Species",
+        "predicted": "Predicted",
+        "raw_residual": "Residual",
+        "residual": "Given others (SD)",
+    }
     yield Table("model_residuals", "Residuals", caption, columns, "name")
 
 
@@ -160,5 +175,7 @@ ANALYSIS = Analysis(
     run,
     outputs,
     findings,
-    minutes=lambda study, species: 10 + species * sum(100 if each.select else 1 for each in study.models.values()) / 1000,
+    minutes=lambda study, species: (
+        10 + species * sum(100 if each.select else 1 for each in study.models.values()) / 1000
+    ),
 )

@@ -31,7 +31,9 @@ def run(inputs: Inputs) -> Tables:
     ]
     terms, design = dataset.predictors()
     targets = {name: dataset.table[column] for name, column in dataset.questions.targets.items()}
-    counts = {plural: _counts(taxa, rank) for rank, plural in (("order", "orders"), ("family", "families")) if rank in taxa}
+    counts = {
+        plural: _counts(taxa, rank) for rank, plural in (("order", "orders"), ("family", "families")) if rank in taxa
+    }
     return counts | {
         "effective_sample_size": pd.DataFrame(sizes, columns=["rank", "group", "n_species", *KINDS]),
         "design": design.reindex(taxa.index).reset_index(drop=True),
@@ -69,7 +71,9 @@ def outputs(study: Study) -> Iterator[Output]:
         caption = "Sites, records and species that were used or set aside in extracting the climate."
         yield Table("sites", "Sites", caption, {"item": "Item", "count": "Count"})
     if "order" in ranks(study):
-        yield Table("orders", "Orders", "The study's species in each order.", {"order": "Order", "n_species": "Species"})
+        yield Table(
+            "orders", "Orders", "The study's species in each order.", {"order": "Order", "n_species": "Species"}
+        )
     if "family" in ranks(study):
         columns = {"order": "Order", "family": "Family", "n_species": "Species"}
         yield Table("families", "Families", "The study's species in each family.", columns)

@@ -19,7 +19,9 @@ def run(inputs: Inputs) -> Tables:
 
     study, classes = inputs.study, two_classes(inputs.dataset)
     terms, design = inputs.dataset.predictors()
-    others = [term for term in terms.terms if not any(same_trait(each.name, str(classes.name)) for each in term.variables)]
+    others = [
+        term for term in terms.terms if not any(same_trait(each.name, str(classes.name)) for each in term.variables)
+    ]
     X = design.loc[classes.index, [column.name for term in others for column in term.columns]]
     steps, tree = steps_for(study, "perceptrons"), inputs.dataset.brownian_tree
     return {"perceptrons": score_perceptrons(tree, X, classes, inputs.part, steps, study.folds, study.seed)}
@@ -39,7 +41,8 @@ def outputs(study: Study) -> Iterator[Output]:
 def findings(tables: Tables, dataset: Dataset, words: "Words") -> Iterator[str]:
     scored = tables["perceptrons"].iloc[0]
     yield (
-        f"The perceptrons classify the {scored['n_species']:,} species that have a value for {words(scored['target'])}; "
+        f"The perceptrons classify the {scored['n_species']:,} species that have a value for "
+        f"{words(scored['target'])}; "
         f"{scored['n_rarer_class']:,} are in the rarer class."
     )
 

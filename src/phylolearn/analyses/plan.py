@@ -137,14 +137,19 @@ class Plan(Project):
             return self._path(study, step)
         self._claim(study.split(VARIANT)[0])
         kind, _, detail = step.partition(".")
-        keys, extra = STEP_KEYS.get(kind, ()), {}
+        keys = STEP_KEYS.get(kind, ())
+        extra: dict[str, Any] = {}
         if kind == "extract_climate":
             extra = {"named": sorted(named_columns(self.studies[study.split(VARIANT)[0]]))}
         elif kind == "prepare":
             extra = {"climate": self.climate(study)}
         elif kind == "report":
             self._reported.add(study)
-            extra = {"sources": self._credits(study), "sections": self.sections(study), "simulated": self.is_simulated(study)}
+            extra = {
+                "sources": self._credits(study),
+                "sections": self.sections(study),
+                "simulated": self.is_simulated(study),
+            }
         elif kind == "show":
             outputs = [[type(each).__name__, asdict(each)] for each in analyses()[detail].outputs(self.studies[study])]
             keys, extra = ("labels", "time_unit"), {"analysis": detail, "outputs": outputs}

@@ -10,7 +10,8 @@ from phylolearn.study.settings import Study
 FITTED = (
     "The data with the fitted lines and their 95% confidence bands, or with each category's mean and its interval. "
     "Other numbers are held at their means and other categories averaged, so lines need not pass through the points. "
-    "Dashed is ordinary regression. Species beyond 3 SD, given their relatives, are named. Up to 9 predictors are drawn."
+    "Dashed is ordinary regression. Species beyond 3 SD, given their relatives, are named. Up to 9 "
+    "predictors are drawn."
 )
 CONTRASTS = (
     "Differences between the levels of each category, with other numbers at their means. The p-values and 95% "
@@ -40,7 +41,9 @@ def run(inputs: Inputs) -> Tables:
 def outputs(study: Study) -> Iterator[Output]:
     for target in study.targets:
         caption = f"Lambda regression. {FITTED}"
-        yield Figure(f"fitted_{slug(target)}", f"The fit of {target}", caption, ("points", "lines"), "fitted", {"target": target})
+        yield Figure(
+            f"fitted_{slug(target)}", f"The fit of {target}", caption, ("points", "lines"), "fitted", {"target": target}
+        )
     yield Figure(
         "coefficients",
         "Coefficients",
@@ -58,7 +61,8 @@ def outputs(study: Study) -> Iterator[Output]:
     yield Table(
         "fits",
         "Fits",
-        "Each regression's parameter with its 95% profile interval, AIC, and R-squared against the intercept alone under "
+        "Each regression's parameter with its 95% profile interval, AIC, and R-squared against the "
+        "intercept alone under "
         "the same covariance. With several trees these are means, the interval spans those of 95% of the trees, and a "
         "bound is flagged if any tree reaches it.",
         {"model": "Model", "n_species": "n", "parameter": "Parameter", "lower": "Lower", "upper": "Upper"}
@@ -73,4 +77,6 @@ def outputs(study: Study) -> Iterator[Output]:
     yield Figure("residuals", "Residual checks", f"Lambda regression. {RESIDUALS}")
 
 
-ANALYSIS = Analysis("regress", 20, "The targets' regressions", lambda study: study.targets, run, outputs, keys=("evolution",))
+ANALYSIS = Analysis(
+    "regress", 20, "The targets' regressions", lambda study: study.targets, run, outputs, keys=("evolution",)
+)

@@ -18,7 +18,12 @@ if TYPE_CHECKING:
     from phylolearn.report.words import Words
 
 LEVEL, CLEAR_AIC = 0.05, 2
-OUTCOMES = {(False, False): "neither", (True, False): "ordinary only", (False, True): "lambda only", (True, True): "survives"}
+OUTCOMES = {
+    (False, False): "neither",
+    (True, False): "ordinary only",
+    (False, True): "lambda only",
+    (True, True): "survives",
+}
 
 
 def run(inputs: Inputs) -> Tables:
@@ -29,7 +34,9 @@ def run(inputs: Inputs) -> Tables:
         regression = dataset.regression(response)
         for model in ("ordinary", *get_args(Evolution)):
             tables, fit = target_fit(regression, response, model)
-            parts.append(tables | ({"term_tests": labelled(term_tests(fit), target=response, model=model)} if fit else {}))
+            parts.append(
+                tables | ({"term_tests": labelled(term_tests(fit), target=response, model=model)} if fit else {})
+            )
         parts += [{"glossary": glossary(regression.terms)}] if response in dataset.questions.targets else []
     tables = joined(parts)
     slopes, tests = tables["coefficients"].query("_slope").drop(columns="predictor_sd"), tables["term_tests"]
@@ -50,7 +57,9 @@ def run(inputs: Inputs) -> Tables:
 
 def outcomes(tests: pd.DataFrame) -> pd.DataFrame:
     """For each response and term, what correction does to it, and the `sign` of the slope that was found."""
-    ordinary, corrected = (tests[tests["model"] == name].set_index(["target", "term"]) for name in ("ordinary", "lambda"))
+    ordinary, corrected = (
+        tests[tests["model"] == name].set_index(["target", "term"]) for name in ("ordinary", "lambda")
+    )
     before, after = ordinary["q_value"] <= LEVEL, corrected["q_value"] <= LEVEL
     outcome = pd.Series([OUTCOMES[pair] for pair in zip(before, after, strict=True)], before.index)
     outcome[before & after & (ordinary["_sign"] * corrected["_sign"] < 0)] = "reversed"
@@ -62,7 +71,11 @@ def _signals(dataset: Dataset, seed: int) -> pd.DataFrame:
     traits = [(name, dataset.table[dataset.questions.targets.get(name, name)].dropna()) for name in dataset.responses]
     traits += [(column.name, design[column.name]) for column in terms.columns if column.is_trait]
     rows = [
-        {"variable": name, **asdict(pl.phylogenetic_signal(dataset.brownian_tree, y, random_state=seed)), "n_species": len(y)}
+        {
+            "variable": name,
+            **asdict(pl.phylogenetic_signal(dataset.brownian_tree, y, random_state=seed)),
+            "n_species": len(y),
+        }
         for name, y in traits
     ]
     return pd.DataFrame(rows).rename(columns={"lambda_": "lambda"})
@@ -80,8 +93,10 @@ def outputs(study: Study) -> Iterator[Output]:
     yield Table(
         "term_tests",
         "Tests of terms",
-        "Each term as a whole, given the terms that do not contain it, so that no reference level matters. The q-values "
-        "control the false-discovery rate within a model. If a target is a climate statistic, all of them are screened.",
+        "Each term as a whole, given the terms that do not contain it, so that no reference level "
+        "matters. The q-values "
+        "control the false-discovery rate within a model. If a target is a climate statistic, all of "
+        "them are screened.",
         {"model": "Model", **TESTS, "q_value": "q", "n_species": "n"},
     )
     yield Table(
@@ -104,7 +119,14 @@ def outputs(study: Study) -> Iterator[Output]:
         "Phylogenetic signal",
         "Blomberg's K with a test of 999 permutations, and Pagel's lambda with a likelihood-ratio test against 0, for "
         "the responses and the numeric predictors.",
-        {"variable": "Variable", "n_species": "n", "K": "K", "K_p_value": "p", "lambda": "Lambda", "lambda_p_value": "p"},
+        {
+            "variable": "Variable",
+            "n_species": "n",
+            "K": "K",
+            "K_p_value": "p",
+            "lambda": "Lambda",
+            "lambda_p_value": "p",
+        },
     )
 
 
@@ -113,7 +135,10 @@ def findings(tables: Tables, dataset: Dataset, words: "Words") -> Iterator[str]:
     for target in dataset.questions.targets:
         own = tests[(tests["target"] == target) & (tests["model"] == "lambda")]
         slopes = tables["associations"].query("target == @target and model == 'lambda'")
-        yield f"{words(target)}, under lambda ({own['n_species'].iloc[0]:,} species): {words.terms(own, slopes.set_index('term'))}"
+        yield (
+            f"{words(target)}, under lambda ({own['n_species'].iloc[0]:,} species): "
+            f"{words.terms(own, slopes.set_index('term'))}"
+        )
 
     aic = choice.pivot(index="target", columns="model", values="aic").loc[list(dataset.questions.targets)]
     better = int((aic["ordinary"] - aic["lambda"] > CLEAR_AIC).sum())
@@ -126,7 +151,8 @@ def findings(tables: Tables, dataset: Dataset, words: "Words") -> Iterator[str]:
     text = (
         f"Phylogenetic correction {verdict} here. Lambda regression fits better than ordinary regression (by over "
         f"{CLEAR_AIC} AIC) for {better} of {counted(len(aic), 'target')}. At a false-discovery rate of {LEVEL:.0%}, "
-        f"ordinary regression finds {found['ordinary']} of {counted(len(links), 'link')} between a term and a response. "
+        f"ordinary regression finds {found['ordinary']} of {counted(len(links), 'link')} between a "
+        "term and a response. "
         f"Under lambda, the number that survive is {counts.get('survives', 0)}, with {counts.get('reversed', 0)} "
         f"reversed and {counts.get('lambda only', 0)} new."
     )
@@ -140,7 +166,10 @@ def findings(tables: Tables, dataset: Dataset, words: "Words") -> Iterator[str]:
         wins = choice.loc[choice.groupby("target")["aic"].idxmin(), "model"].value_counts()
         each = ", ".join(f"{words.method(str(name))} {count}" for name, count in others.items())
         best = ", ".join(f"{words.method(str(name))} for {count}" for name, count in wins.head(2).items())
-        yield f"The other models of evolution find: {each}. By AIC the best model is {best} of {counted(wins.sum(), 'response')}."
+        yield (
+            f"The other models of evolution find: {each}. By AIC the best model is {best} of "
+            f"{counted(wins.sum(), 'response')}."
+        )
 
 
 ANALYSIS = Analysis(

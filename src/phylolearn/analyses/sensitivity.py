@@ -14,7 +14,9 @@ def run(inputs: Inputs) -> Tables:
         for target in dataset.questions.targets:
             regression = dataset.regression(target)
             coefficients = target_fit(regression, target, "lambda")[0]["coefficients"]
-            parts.append({"sensitivity": labelled(coefficients, variant=variant), "glossary": glossary(regression.terms)})
+            parts.append(
+                {"sensitivity": labelled(coefficients, variant=variant), "glossary": glossary(regression.terms)}
+            )
         for name in dataset.questions.models:
             fit = dataset.model(name).fit()
             coefficients = labelled(fit.coefficients.assign(n_species=fit.n_species), variant=variant, name=name)

@@ -27,7 +27,9 @@ def species_climate(
     """
     species, layers = list(tips), climate_layers(climate)
     synonyms = synonym_pairs(spec.synonyms) + [(name, tip) for name, tip in tips.items() if name != tip]
-    occurrences = read_occurrences(spec, site_spec or SiteSpec(), layers[0], [*species, *(other for _, other in synonyms)])
+    occurrences = read_occurrences(
+        spec, site_spec or SiteSpec(), layers[0], [*species, *(other for _, other in synonyms)]
+    )
     sites = occurrences.sites
     if len(sites) * len(layers) > MAX_SITE_VALUES:
         raise InputError(f"Sites times climate variables is over the limit of {MAX_SITE_VALUES:,}.")

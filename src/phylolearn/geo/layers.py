@@ -95,7 +95,10 @@ def read_layers(layers: list[Layer], sampler: Sampler) -> tuple[Floats, int, lis
         notes.append(Note("climate", layer.name, scaling, f"band {layer.band} of {layer.file.stem}"))
     check_names({layer.name: row for layer, row in zip(layers, values, strict=True)})
     for layer, fault in faults:
-        advice = "WorldClim 1.4 stores tenths of a degree: give `temperature_scale: 0.1` under `climate` (1 for whole degrees), or"
+        advice = (
+            "WorldClim 1.4 stores tenths of a degree: give `temperature_scale: 0.1` under `climate` (1 "
+            "for whole degrees), or"
+        )
         if not TEMPERATURE.fullmatch(layer.name):
             advice = "If a fill value was resampled into the raster, mask it first. Otherwise give"
         raise InputError(f"{layer.name} in {layer.spec.path} {fault}. {advice} a `scale` and an `offset`.")

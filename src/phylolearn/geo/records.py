@@ -61,7 +61,9 @@ def read_records(spec: Points, layer: Layer, species: Sequence[str]) -> tuple[pd
             counts[reason] = count
         unusable |= faulty
     if unusable.all():
-        raise InputError(f"{table.path} has no usable record. " + "; ".join(f"{why}: {n:,}" for why, n in counts.items()))
+        raise InputError(
+            f"{table.path} has no usable record. " + "; ".join(f"{why}: {n:,}" for why, n in counts.items())
+        )
     return records[~unusable], counts
 
 

@@ -35,8 +35,16 @@ class Sites:
         return len(self.longitude)
 
 
-def coordinate_table(spec: Coordinates, also: Iterable[str | None] = (), rows: int | None = None, most_rows: int = 10**9) -> Table:
-    table = Table(spec, (spec.longitude, spec.latitude, *LONGITUDE, *LATITUDE, *SITE, *also), narrow=True, rows=rows, most_rows=most_rows)
+def coordinate_table(
+    spec: Coordinates, also: Iterable[str | None] = (), rows: int | None = None, most_rows: int = 10**9
+) -> Table:
+    table = Table(
+        spec,
+        (spec.longitude, spec.latitude, *LONGITUDE, *LATITUDE, *SITE, *also),
+        narrow=True,
+        rows=rows,
+        most_rows=most_rows,
+    )
     table.column(spec.longitude, LONGITUDE)
     table.column(spec.latitude, LATITUDE)
     return table

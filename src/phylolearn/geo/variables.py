@@ -27,7 +27,9 @@ def variable_name(text: str, bands: int = 1) -> str:
     plain = re.sub(r"(?<![a-z\d.])\d+([.-]\d+)?_?(m|s|km|min|sec|arcmin|arcsec)(?![a-z])_?", "", text.lower())  # 10m
     if match := re.search(r"chelsa_bio10_(\d\d?)(?![\d-])", plain):  # CHELSA's 10 is its factor
         return f"bio{int(match[1])}"
-    if bands == 19 and (match := re.fullmatch(r"(?:wc2(?:\.\d)?|wc2\.\d_bioc_.*)_(\d\d?)", plain)):  # WorldClim's futures
+    if bands == 19 and (
+        match := re.fullmatch(r"(?:wc2(?:\.\d)?|wc2\.\d_bioc_.*)_(\d\d?)", plain)
+    ):  # WorldClim's futures
         return f"bio{int(match[1])}"
     numbers = {int(number) for number in re.findall(r"(?<![a-z])bio_?(\d\d?)(?!\d)", plain)}
     return f"bio{numbers.pop()}" if len(numbers) == 1 else text

@@ -99,12 +99,11 @@ def validate(kind: type[Kind], settings: Any, where: object) -> Kind:
     except ValidationError as errors:
         error = min(errors.errors(), key=lambda error: error["type"] != "extra_forbidden")
     path, holder, rule = _follow(kind.model_json_schema(), error["loc"])
-    keyed = error["type"] in ("extra_forbidden", "missing")
     inside = path[:-1] if error["type"] == "missing" else path
     place = f"{where}: " + (f"in `{'.'.join(inside)}`, " if inside else "")
     if error["type"] == "extra_forbidden":
         raise unknown(f"{place}unknown key", error["loc"][-1], holder.get("properties", {}))
-    if keyed:
+    if error["type"] == "missing":
         raise InputError(f"{place}the key `{path[-1]}` is missing.")
     if error["type"] == "literal_error" and "enum" in rule:
         raise unknown(f"{place}unknown value", error["input"], rule["enum"])
@@ -116,7 +115,9 @@ def validate(kind: type[Kind], settings: Any, where: object) -> Kind:
     raise InputError(f"{place}{error['input']!r:.60} does not fit. {expected.replace('Input', 'It')}.")
 
 
-def _follow(schema: dict[str, Any], location: tuple[int | str, ...]) -> tuple[list[str], dict[str, Any], dict[str, Any]]:
+def _follow(
+    schema: dict[str, Any], location: tuple[int | str, ...]
+) -> tuple[list[str], dict[str, Any], dict[str, Any]]:
     """The keys on the way to a fault, the last mapping among them, and the rule that was broken."""
 
     def resolve(rule: dict[str, Any]) -> dict[str, Any]:
@@ -128,7 +129,8 @@ def _follow(schema: dict[str, Any], location: tuple[int | str, ...]) -> tuple[li
     for step in location:
         if "properties" in rule:
             holder = rule
-        inner = rule.get("properties", {}).get(step) or rule.get("items") or rule.get("additionalProperties")
+        any_key = next(iter(rule.get("patternProperties", {}).values()), rule.get("additionalProperties"))
+        inner = rule.get("properties", {}).get(step) or rule.get("items") or any_key
         if isinstance(inner, dict) and (isinstance(step, int) or "items" not in rule):
             path.append(str(step))
             rule = resolve(inner)

@@ -30,7 +30,12 @@ class Table:
     """
 
     def __init__(
-        self, spec: TableFile, expected: Iterable[str | None] = (), narrow: bool = False, rows: int | None = None, most_rows: int = 10**9
+        self,
+        spec: TableFile,
+        expected: Iterable[str | None] = (),
+        narrow: bool = False,
+        rows: int | None = None,
+        most_rows: int = 10**9,
     ) -> None:
         self.path, self.name, self.spec = spec.path, Path(spec.path).name, spec
         self.notes: list[Note] = []
@@ -62,7 +67,8 @@ class Table:
 
         codes = [str(code) for code in (MISSING if spec.na is None else spec.na)]
         self._missing_texts = {"", *(code.casefold() for code in codes)}
-        self._missing_numbers = {numerals.parse(code, numerals.evident_mark([code]) or ".") for code in codes} - {None}
+        numbers = (numerals.parse(code, numerals.evident_mark([code]) or ".") for code in codes)
+        self._missing_numbers = [number for number in numbers if number is not None]
 
     def has(self, name: str) -> bool:
         return key(name) in self._places
@@ -127,13 +133,13 @@ class Table:
                 hint = "" if some else ". Remove any units; or, if the column holds categories, give its `reference`"
                 raise self._fault(name, codes, code, f"'{texts[code]}' is not a number like 12{mark}5{hint}")
         numbers = np.array(values, dtype=float)
-        coded = np.isin(numbers, list(self._missing_numbers))
-        for code in np.flatnonzero(coded):
+        coded = np.isin(numbers, self._missing_numbers)
+        for code in np.flatnonzero(coded).tolist():
             self._note(name, f"{counted((codes == code).sum(), 'cell')} missing", f"{texts[code]} is a code for that")
         numbers[coded] = np.nan
-        if self.spec.na is None and (code := numerals.suspect_code(numbers, codes)) is not None:
-            fault = f"{texts[code]} looks like a code for a missing value. If it is, give `na: [NA, {numbers[code]:g}]`"
-            raise self._fault(name, codes, code, f"{fault} for this file; if it is a value, `na: [NA]`")
+        if self.spec.na is None and (odd := numerals.suspect_code(numbers, codes)) is not None:
+            fault = f"{texts[odd]} looks like a code for a missing value. If it is, give `na: [NA, {numbers[odd]:g}]`"
+            raise self._fault(name, codes, odd, f"{fault} for this file; if it is a value, `na: [NA]`")
         return pd.Series(numbers[codes], self.lines, name=name)
 
     def _guess_mark(self, name: str, codes: np.ndarray, texts: list[str | None]) -> str:
@@ -151,7 +157,9 @@ class Table:
             usual = "," if self._separator == ";" else "."
             if written == (elsewhere or usual) or (written == "." and (typed or self._separator == ",")):
                 if not typed and elsewhere != written:
-                    self._note(name, f"'{written}' is the decimal mark", f"{text} has three decimals; else give `decimal`")
+                    self._note(
+                        name, f"'{written}' is the decimal mark", f"{text} has three decimals; else give `decimal`"
+                    )
                 return written
         fault = f'\'{text}\' may hold decimals or thousands. Give `decimal: "."` or `decimal: ","` for this file'
         raise self._fault(name, codes, unclear[0], fault)

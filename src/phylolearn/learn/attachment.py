@@ -53,9 +53,15 @@ def _predict(
 
 
 def predict_further(
-    tree: Tree, taxa: pd.DataFrame, X: pd.DataFrame, Y: pd.DataFrame, further: pd.DataFrame, new: pd.DataFrame, lacking: list[str]
+    tree: Tree,
+    taxa: pd.DataFrame,
+    X: pd.DataFrame,
+    Y: pd.DataFrame,
+    further: pd.DataFrame,
+    new: pd.DataFrame,
+    lacking: list[str],
 ) -> pd.DataFrame:
-    """One row a target and further species. `lacking` names what each lacks, if anything; it then gets no prediction."""
+    """One row a target and further species. One that is `lacking` a predictor gets a note and no prediction."""
     note = pd.Series("", new.index).mask(((new < X.min()) | (new > X.max())).any(axis=1), "beyond the study's traits")
     complete = new.notna().all(axis=1)
     note = note.where(complete, [f"no usable value for {names}" for names in lacking])

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import stats
 
 from phylolearn.covariance.covariance import SingularError
-from phylolearn.learn.pgls import PGLS
 from phylolearn.learn.mlp import PhyloMLPRegressor
 from phylolearn.learn.perceptron import PERCEPTRONS
+from phylolearn.learn.pgls import PGLS
 from phylolearn.stats.simulate import simulate_traits
 from phylolearn.tree.simulate import simulate_tree
 from phylolearn.tree.tree import Tree

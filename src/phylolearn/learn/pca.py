@@ -25,7 +25,7 @@ class _Rotation(TransformerMixin, NamedEstimator):
         if not matrix.shape[1]:
             raise InputError("Principal components need at least one column.")
         _, singular, axes = np.linalg.svd(triangle(matrix), full_matrices=False)
-        largest = np.abs(axes).round(12).argmax(axis=1)
+        largest = np.abs(axes).round(9).argmax(axis=1)
         self.components_ = axes * np.sign(axes[np.arange(len(axes)), largest])[:, None]
         singular[singular < 1e-12 * singular[0]] = 0.0
         self.explained_variance_ = singular**2 / (n - 1)

@@ -1,5 +1,7 @@
 """The data of a regression with its fitted lines, or with each category's mean."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -49,8 +51,8 @@ def _lines(axes: Axes, points: pd.DataFrame, curves: pd.DataFrame, looks: dict[s
         for form, line in curves[curves["group"] == group].groupby("form"):
             if form == "fit":
                 axes.fill_between(line["x"], line["lower"], line["upper"], color=look["color"], alpha=0.13, linewidth=0)
-            dashes = {"linestyle": "--", "linewidth": 0.8} if form == "ordinary" else {"linewidth": 1.4}
-            axes.plot(line["x"], line["estimate"], color=look["color"], **dashes)  # type: ignore[arg-type]
+            dashes: dict[str, Any] = {"linestyle": "--", "linewidth": 0.8} if form == "ordinary" else {"linewidth": 1.4}
+            axes.plot(line["x"], line["estimate"], color=look["color"], **dashes)
     if points["logarithmic"].iloc[0]:
         style.logarithmic(axes)
         decades = np.log10(points["x"].max() / points["x"].min())
@@ -68,17 +70,22 @@ def _means(axes: Axes, points: pd.DataFrame, curves: pd.DataFrame, looks: dict[s
 
     width = 0.3 / len(groups)
     x = place(points) - width * (0.2 + points["y"].rank(method="first") * 0.618034 % 1)  # spread evenly, not by chance
+    faint: dict[str, Any] = style.cloud(len(points)) | {"alpha": 0.45}
     for group, look in looks.items():
         own = points["group"] == group
-        axes.plot(x[own], points["y"][own], **look, **style.cloud(len(points)) | {"alpha": 0.45})
+        axes.plot(x[own], points["y"][own], **look, **faint)
         for form, rows in curves[curves["group"] == group].groupby("form"):
             at = place(rows) + width * (0.3 if form == "fit" else 0.8)
-            dashes = {"linestyles": "--", "linewidth": 0.8} if form == "ordinary" else {"linewidth": 1.4}
-            axes.vlines(at, rows["lower"], rows["upper"], color=look["color"], **dashes)  # type: ignore[arg-type]
+            dashes: dict[str, Any] = (
+                {"linestyles": "--", "linewidth": 0.8} if form == "ordinary" else {"linewidth": 1.4}
+            )
+            axes.vlines(at, rows["lower"], rows["upper"], color=look["color"], **dashes)
             face = look["color"] if form == "fit" else "white"
             axes.plot(at, rows["estimate"], linestyle="", markersize=5, markerfacecolor=face, **look)
-    slanted = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if sum(map(len, levels)) > 36 else {}
-    axes.set_xticks(range(len(levels)), [level[:24] for level in levels], **slanted)  # type: ignore[arg-type]
+    slanted: dict[str, Any] = (
+        {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if sum(map(len, levels)) > 36 else {}
+    )
+    axes.set_xticks(range(len(levels)), [level[:24] for level in levels], **slanted)
     axes.set_xlim(-0.6, len(levels) - 0.4)
     return x
 
@@ -87,9 +94,14 @@ def _name_outliers(axes: Axes, points: pd.DataFrame) -> None:
     far = points[points["residual"].abs() > OUTLIER].drop_duplicates("species")
     far = far.loc[far["residual"].abs().nlargest(MOST_NAMED).index].sort_values("y")
     low, high = axes.get_ylim()
-    heights = spread(far["y"].to_numpy(), 0.05 * (high - low), low, high) if len(far) else []
+    heights = spread(far["y"].to_numpy(), 0.05 * (high - low), low, high)
     for name, x, y, height in zip(far["species"], far["x"], far["y"], heights, strict=True):
         on_right = x > points["x"].median()
         axes.plot(x, y, "o", markersize=6, markerfacecolor="none", color=style.DARK, markeredgewidth=0.5)
-        side = {"ha": "right" if on_right else "left", "va": "center", "style": "italic", "fontsize": 5.5}
-        axes.annotate(name[:30], (x, height), (-5 if on_right else 5, 0), textcoords="offset points", **side)  # type: ignore[arg-type]
+        side: dict[str, Any] = {
+            "ha": "right" if on_right else "left",
+            "va": "center",
+            "style": "italic",
+            "fontsize": 5.5,
+        }
+        axes.annotate(name[:30], (x, height), (-5 if on_right else 5, 0), textcoords="offset points", **side)

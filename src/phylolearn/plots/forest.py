@@ -15,7 +15,9 @@ def forest(
     """`describe` gives the look and the label of each value of the column `by`."""
     slopes = table[table["_slope"]].dropna(subset="estimate")
     per_sd = slopes["predictor_sd"].notna()
-    unit = "Change per SD of the predictor" if per_sd.all() else "Change per SD of a number, or per unit of another term"
+    unit = (
+        "Change per SD of the predictor" if per_sd.all() else "Change per SD of a number, or per unit of another term"
+    )
     terms, series = list(slopes["term"].unique()), list(slopes[by].unique())
     height = 0.9 + len(terms) * max(0.27, 0.055 * len(series))
     figure, panels = style.panels(slopes["target"].nunique(), max(height, 1.7), sharey=True)
@@ -25,7 +27,9 @@ def forest(
         for number, name in enumerate(series):
             part = rows[rows[by] == name]
             at = part["term"].map(terms.index) + style.dodge(number, len(series))
-            estimate, lower, upper = (part[column] * part["predictor_sd"].fillna(1) for column in ("estimate", "lower", "upper"))
+            estimate, lower, upper = (
+                part[column] * part["predictor_sd"].fillna(1) for column in ("estimate", "lower", "upper")
+            )
             style.intervals(axes, at, estimate, lower, upper, *describe(number, name))
         axes.set(title=style.wrap(labels(str(target))), xlabel=style.wrap(unit, 34))
     style.legend(figure, columns=3 if len(series) > 4 else 4)

@@ -17,7 +17,9 @@ from phylolearn.study.dataset import Dataset
 from phylolearn.text import distinct
 from phylolearn.tree.write import write_tree
 
-DROPPED = Table("dropped", "Species that were dropped", "Each with its reason.", {"species": "Species", "reason": "Reason"})
+DROPPED = Table(
+    "dropped", "Species that were dropped", "Each with its reason.", {"species": "Species", "reason": "Reason"}
+)
 NOTES = Table(
     "notes",
     "What became of the inputs",
@@ -37,7 +39,9 @@ def write_data(dataset: Dataset, folder: Path, section: str) -> None:
     with replacing(folder / "data/tree.nwk") as draft:
         write_tree(dataset.tree, draft)
     tables = [(dataset.dropped, DROPPED), (notes, NOTES)]
-    items = [table_item(rows, declared, Labels(), f"data/{declared.name}.tsv") for rows, declared in tables if len(rows)]
+    items = [
+        table_item(rows, declared, Labels(), f"data/{declared.name}.tsv") for rows, declared in tables if len(rows)
+    ]
     lines = list(_account(dataset))
     brief = [*lines, f"All of it is listed in {folder}/data/notes.tsv and dropped.tsv."]
     write_text(section, json.dumps({"heading": "The data", "findings": lines, "items": items, "brief": brief}))
@@ -56,11 +60,16 @@ def _account(dataset: Dataset) -> Iterator[str]:
         if outcome == "left out":
             yield f"Columns left out: {listing(rows['item'] + ' (' + rows['reason'] + ')', 6)}."
         else:
-            yield f"{'Columns used' if outcome == 'used' else 'Names are from the column'}: {listing(rows['item'], 12)}."
+            yield (
+                f"{'Columns used' if outcome == 'used' else 'Names are from the column'}: {listing(rows['item'], 12)}."
+            )
     if sizes := about("species").groupby("outcome", sort=False)["item"].nunique().to_dict():
-        yield f"For lack of a value: {listing((f'{count:,} species {outcome}' for outcome, count in sizes.items()), 4)}."
+        yield f"Not in every fit: {listing((f'{count:,} species {outcome}' for outcome, count in sizes.items()), 4)}."
     if len(names := about("name")):
-        yield f"Matched loosely: {counted(len(names), 'name')}. For one, {names['item'].iloc[0]} {names['outcome'].iloc[0]}."
+        yield (
+            f"Matched loosely: {counted(len(names), 'name')}. For one, {names['item'].iloc[0]} "
+            f"{names['outcome'].iloc[0]}."
+        )
     imputed = about("value")["outcome"] == "has an imputed mass"
     if imputed.any():
         yield f"The mass of {imputed.sum():,} species is imputed."

@@ -45,10 +45,14 @@ def show(step: Step, dataset: Dataset, results: Tables, folder: Path, section: s
             items += [table_item(table, output, labels, output.files[0])] if len(table) else []
         else:
             lacking |= _draw(output, dataset, results, labels, paths)
-            items.append({"name": output.name, "title": output.title, "caption": output.caption, "png": output.files[1]})
+            items.append(
+                {"name": output.name, "title": output.title, "caption": output.caption, "png": output.files[1]}
+            )
     if lacking:
         message = f"No installed font has {listing(sorted(lacking), 3)}, so figures show boxes there."
-        logging.getLogger("phylolearn").warning(f"{WARNING}{message} Install one, such as Noto Sans CJK, or change `labels`.")
+        logging.getLogger("phylolearn").warning(
+            f"{WARNING}{message} Install one, such as Noto Sans CJK, or change `labels`."
+        )
     findings = list(analysis.findings(results, dataset, Words(labels)))
     write_text(section, json.dumps({"heading": analysis.section, "findings": findings, "items": items}))
 
@@ -56,7 +60,9 @@ def show(step: Step, dataset: Dataset, results: Tables, folder: Path, section: s
 def table_item(table: pd.DataFrame, declared: Table, labels: Labels, tsv: str) -> dict[str, Any]:
     """A table as the report takes it."""
     item = {"name": declared.name, "title": declared.title, "caption": declared.caption, "tsv": tsv}
-    return item | asdict(Readable.of(table.head(MOST_ROWS), declared, labels)) | {"n_rows": len(table), "most": MOST_ROWS}
+    return (
+        item | asdict(Readable.of(table.head(MOST_ROWS), declared, labels)) | {"n_rows": len(table), "most": MOST_ROWS}
+    )
 
 
 def _rows(data: Any, only: dict[str, str]) -> Any:

@@ -49,14 +49,16 @@ class Readable:
         names = [name for name in declared.columns if name in table]
         names = [name for name in names if name not in ("note", "reference") or table[name].fillna("").ne("").any()]
         columns = [_cells(table, name, labels) for name in names]
-        groups = table[declared.group].tolist() if declared.group in table else [None] * len(table)
+        groups = table[declared.group].tolist() if declared.group in table else [""] * len(table)
         rows = []
         for at, cells in enumerate(zip(*columns, strict=True)):
-            if groups[at] is not None and (at == 0 or groups[at] != groups[at - 1]):
+            if groups[at] and (at == 0 or groups[at] != groups[at - 1]):
                 rows.append([labels(groups[at]) if declared.group in VARIABLES else groups[at]])
             rows.append(list(cells))
         numeric = [table[name].dtype.kind in "iuf" for name in names]
-        return cls([declared.columns[name] for name in names], numeric, rows, "Simulated data" if labels.simulated else "")
+        return cls(
+            [declared.columns[name] for name in names], numeric, rows, "Simulated data" if labels.simulated else ""
+        )
 
     def latex(self) -> str:
         environment = "longtable" if len(self.rows) > LONG else "tabular"

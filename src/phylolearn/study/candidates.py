@@ -57,7 +57,9 @@ def match_species(study: Study, table: Table, tree: Sketch) -> Candidates:
     species["tip"] = [tips[place] if place >= 0 else name for name, place in zip(names, matches.places, strict=True)]
     why = "the study names it" if study.traits.species else "it matches most tips"
     notes = [Note("column", " and ".join(columns), "the species' names", why)]
-    notes += [Note("name", names[row], f"is the tip {species['tip'].iloc[row]}", how) for row, how in matches.loose.items()]
+    notes += [
+        Note("name", names[row], f"is the tip {species['tip'].iloc[row]}", how) for row, how in matches.loose.items()
+    ]
 
     taxonomy = read_taxonomy(study.taxonomy, [*names, *tips]) if study.taxonomy else pd.DataFrame(index=pd.Index([]))
     taxa, loose = look_up(taxonomy, species["tip"].to_dict(), "its taxonomy")

@@ -54,7 +54,9 @@ def _describes(heading: str, statistic: str, others: Collection[str]) -> bool:
     """Whether a heading is such a statistic, alone or of another column."""
     match = re.fullmatch(rf"(?:{statistic})(?: (?P<after>.*))?|(?P<before>.*) (?:{statistic})", heading)
     subject = match and (match["after"] or match["before"])
-    return bool(match) and (not subject or any(each in others for each in (subject, f"{subject} mean", f"mean {subject}")))
+    return bool(match) and (
+        not subject or any(each in others for each in (subject, f"{subject} mean", f"mean {subject}"))
+    )
 
 
 def same_trait(one: str, other: str) -> bool:

@@ -1,7 +1,7 @@
 """A study's data, typed and ready: what every analysis starts from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from phylolearn.arrays import Bools
+from phylolearn.errors import InputError, listing
 from phylolearn.io.store import load, store
 from phylolearn.stats.formula import Formula, parse_formula
-from phylolearn.stats.terms import Terms
+from phylolearn.stats.terms import Terms, level_name, level_names
 from phylolearn.study.settings import Classes, Level, Model
 from phylolearn.text import find, key
 from phylolearn.tree.tree import Tree
@@ -81,7 +83,9 @@ class Dataset:
         shapes = list(zip(*(np.split(nodes[name].to_numpy(), starts) for name in ("parent", "length")), strict=True))
         size = len(tables["species"])
         ends = [0, *range(len(names) - size * len(starts), len(names) + 1, size)]
-        whole, *trees = (Tree(*shape, names[ends[at] : ends[at + 1]]) for at, shape in enumerate(shapes))
+        whole, *trees = (
+            Tree(parent, length, names[ends[at] : ends[at + 1]]) for at, (parent, length) in enumerate(shapes)
+        )
         return cls(**tables, supertree=whole, trees=trees, questions=Questions(**questions))
 
     @property
@@ -123,26 +127,29 @@ class Dataset:
 
     def regression(self, response: str) -> "Regression":
         """Of a target, or of another response of the screen."""
-        return self._regression(self.formula(response), {"family": self.questions.family}, JOINT)
+        return self._regression(self.formula(response), self.table, {"family": self.questions.family}, JOINT)
 
     def model(self, name: str) -> "Regression":
         """Of one of the study's `models`."""
         spec = self.questions.models[name]
-        options = spec.model_dump(exclude={"formula", "species", "select"})
-        return self._regression(parse_formula(spec.formula, tuple(self.questions.dot)), options, ":")
+        options = spec.model_dump(exclude={"formula", "species", "only", "select"})
+        formula = parse_formula(spec.formula, tuple(self.questions.dot))
+        return self._regression(formula, self.table[chosen_rows(spec, self.table)], options, ":")
 
-    def _regression(self, formula: Formula, options: dict[str, Any], joint: str) -> "Regression":
+    def _regression(self, formula: Formula, rows: pd.DataFrame, options: dict[str, Any], joint: str) -> "Regression":
         from phylolearn.stats.regress import Options, Regression
 
         named = [*formula.columns, *filter(None, [options.get("error")])]
         columns = list(dict.fromkeys(find(name, self.table, "The study has no column") for name in named))
-        table = self.table[columns].dropna()
+        table = rows[columns].dropna()
+        if table.empty:
+            raise InputError(f"no species has values for all of {listing(columns)}.")
         plain = {key(part.columns[0]) for part in formula.variables if part.is_column or part.is_factor}
         shared = {name: level for name, level in self.questions.reference.items() if key(name) in plain}
         options |= {"reference": shared | options.get("reference", {}), "species": table.index.name}
         trees = trees_of(self.trees, table.index)
         if options.get("model") == "ordinary":
-            return Regression(formula, table, None, Options(**options | {"model": "BM"}), joint)
+            return Regression(formula, table, None, replace(Options(**options), model="BM"), joint)
         return Regression(formula, table, trees, Options(**options), joint)
 
     def as_written(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -155,6 +162,16 @@ class Dataset:
         place = self.species.index.get_indexer(table["species"])
         relabelled = table.assign(species=self.species["label"].to_numpy()[place])
         return relabelled.iloc[np.lexsort((place, group))]
+
+
+def chosen_rows(model: Model, table: pd.DataFrame) -> Bools:
+    """Which rows a model's `only` keeps."""
+    chosen = np.ones(len(table), dtype=bool)
+    for name, wanted in model.only.items():
+        levels = pd.Series(level_names(table[find(name, table, "`only` names no column:")]))
+        known = levels.dropna().unique()
+        chosen &= levels.isin([find(level_name(each), known, f"{name} has no level") for each in wanted]).to_numpy()
+    return chosen
 
 
 def trees_of(trees: list[Tree], species: Sequence[str] | pd.Index) -> list[Tree]:

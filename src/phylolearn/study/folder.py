@@ -15,7 +15,7 @@ OWNER = "steps/owner.json"
 
 
 def claim(folder: Path, study_file: Path, contents: str) -> None:
-    """Make the folder this study's, unless it holds another's results. `contents` is a digest of the study and its inputs.
+    """Make the folder this study's, unless it holds another's results. `contents` is a digest of it and its inputs.
 
     A study that was moved or copied, and is otherwise unchanged, is the same study.
     """
@@ -27,7 +27,8 @@ def claim(folder: Path, study_file: Path, contents: str) -> None:
             if owner["contents"] != contents:
                 raise InputError(
                     f"{folder} holds the results of {there}, which {study_file} would replace. Rename your study file, "
-                    f"or run it from another folder. If it is the same study, moved and changed, delete {folder / OWNER}."
+                    "or run it from another folder. If it is the same study, moved and changed, "
+                    f"delete {folder / OWNER}."
                 )
             if there.is_file():  # a copy: the folder stays the original's
                 return

@@ -108,7 +108,9 @@ def _matching(specs: list[Kind]) -> list[Kind]:
 
 def _use_logarithms(study: Study) -> None:
     """Where a target or predictor is a column under `log` or `mass`, it means the logarithm."""
-    masses = {key(name): "log_mass" for spec in study.mass.tables for name in (spec.column, "mass")} if study.mass else {}
+    masses = (
+        {key(name): "log_mass" for spec in study.mass.tables for name in (spec.column, "mass")} if study.mass else {}
+    )
     study.log = [name for name in study.log if key(name) not in masses]
     logged = {key(name): f"log_{name}" for name in study.log} | masses
 

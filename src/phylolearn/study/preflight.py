@@ -41,7 +41,11 @@ def _checked_columns(study: Study) -> list[str]:
     for synonyms in (study.synonyms, study.occurrences and study.occurrences.synonyms):
         if synonyms and _here(synonyms):
             synonym_pairs(synonyms, ROWS)
-    columns = [*ranks(study), *(f"log_{name}" for name in study.log), *(["log_mass", "mass_imputed"] if study.mass else [])]
+    columns = [
+        *ranks(study),
+        *(f"log_{name}" for name in study.log),
+        *(["log_mass", "mass_imputed"] if study.mass else []),
+    ]
 
     if study.occurrences:
         from phylolearn.geo.layers import climate_layers, statistic_columns

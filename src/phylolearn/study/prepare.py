@@ -17,7 +17,7 @@ from phylolearn.stats.selection import subsets
 from phylolearn.stats.terms import is_number
 from phylolearn.study.candidates import Candidates, match_species
 from phylolearn.study.classes import two_classes
-from phylolearn.study.dataset import Dataset, Questions
+from phylolearn.study.dataset import Dataset, Questions, chosen_rows
 from phylolearn.study.mass import impute
 from phylolearn.study.questions import ask, column_notes, needs
 from phylolearn.study.settings import Study
@@ -45,7 +45,7 @@ def prepare(study: Study, climate: Tables | None) -> Dataset:
     table = _joined(study, candidates, traits, of_line, climate, notes)
     questions, left_out = ask(study, table, traits, of_line.index)
     imputing = _imputes(study, questions, table)
-    table = _keep_usable(table, needs(questions, table), imputing, species, notes)
+    table = _keep_usable(table, questions, imputing, species, notes)
     for name, column in questions.targets.items():
         complete = table[[column, *(each for each in questions.predictors if each != "log_mass" or not imputing)]]
         _require_enough(len(complete.dropna()), LEAST_SPECIES, species, f"the target {name}")
@@ -56,11 +56,15 @@ def prepare(study: Study, climate: Tables | None) -> Dataset:
     if study.mass and imputing:
         masses = table["log_mass"].groupby(level=0, sort=False).first()
         table["log_mass"] = impute(masses, trees[0] if study.mass.missing == "phylogenetic" else None)[table.index]
-        notes += [Note("value", name, "has an imputed mass", study.mass.missing) for name in masses.index[masses.isna()]]
+        notes += [
+            Note("value", name, "has an imputed mass", study.mass.missing) for name in masses.index[masses.isna()]
+        ]
     elif study.mass:
         table["mass_imputed"] = False
     if climate and not set(questions.targets.values()).isdisjoint(climate["statistics"]):
-        unused = climate["statistics"].columns.difference(["n_sites", *questions.targets.values(), *questions.predictors], sort=False)
+        unused = climate["statistics"].columns.difference(
+            ["n_sites", *questions.targets.values(), *questions.predictors], sort=False
+        )
         questions.screened = [name for name in unused if table[name].nunique() > 2]
     notes = [*tree_notes, *column_notes(study, questions, table, traits, left_out), *notes]
 
@@ -87,16 +91,24 @@ def _check_rows(study: Study, source: Table, candidates: Candidates, traits: Tra
     source.require(filled & ~source.lines.isin(candidates.of_line.index), "the row has no species.")
     names = candidates.of_line[candidates.of_line.map(candidates.species["reason"]).isna()]
     repeated = names.duplicated()
-    if repeated.any() and (study.targets or not all(model.individuals for model in study.models.values())):
+    if repeated.any() and (
+        study.targets or not all(model.individuals or model.only for model in study.models.values())
+    ):
         lines = names.index[names == names[repeated.idxmax()]]
         raise InputError(
-            f"{source.path}, lines {lines[0]} and {lines[1]}: {names[lines[0]]} is there twice. Keep one row a species. "
+            f"{source.path}, lines {lines[0]} and {lines[1]}: {names[lines[0]]} is there twice. Keep "
+            "one row a species. "
             "If rows are individuals, use `models` in place of `targets`, and give each `individuals: true`."
         )
 
 
 def _joined(
-    study: Study, candidates: Candidates, traits: TraitColumns, of_line: pd.Series, climate: Tables | None, notes: list[Note]
+    study: Study,
+    candidates: Candidates,
+    traits: TraitColumns,
+    of_line: pd.Series,
+    climate: Tables | None,
+    notes: list[Note],
 ) -> pd.DataFrame:
     """All columns for the rows still in the running, sorted by tip."""
     of_line = of_line.iloc[np.argsort(of_line.map(candidates.species["tip"]).to_numpy(), kind="stable")]
@@ -134,18 +146,23 @@ def _logarithm(table: pd.DataFrame, name: str, traits: TraitColumns) -> pd.Serie
 
 def _imputes(study: Study, questions: Questions, table: pd.DataFrame) -> bool:
     responses = [*questions.targets.values()]
-    responses += [name for model in study.models.values() for name in formula_columns(f"{model.formula.split('~')[0]}~1")]
+    responses += [
+        name for model in study.models.values() for name in formula_columns(f"{model.formula.split('~')[0]}~1")
+    ]
     return bool(study.mass and study.mass.missing != "drop" and "log mass" not in map(key, responses))
 
 
 def _keep_usable(
-    table: pd.DataFrame, needed: dict[str, list[str]], imputing: bool, species: pd.DataFrame, notes: list[Note]
+    table: pd.DataFrame, questions: Questions, imputing: bool, species: pd.DataFrame, notes: list[Note]
 ) -> pd.DataFrame:
     """The rows that any regression can use. Species that none can use get a reason, and the others' gaps a note."""
     gaps = {}
-    for user, names in needed.items():
+    for user, names in needs(questions, table).items():
         missing = table[[name for name in dict.fromkeys(names) if name != "log_mass" or not imputing]].isna()
         gaps[user] = np.where(missing.any(axis=1), "no value for " + missing.idxmax(axis=1).astype(object), "")
+    for name, model in questions.models.items():
+        with naming(f"In the model {name}"):
+            gaps[f"the model {name}"][~chosen_rows(model, table)] = "not chosen by `only`"
     reasons = pd.DataFrame(gaps, table.index)
     usable = (reasons == "").any(axis=1).to_numpy()
     in_study = table.index.isin(table.index[usable])
@@ -204,7 +221,9 @@ def _try_fits(dataset: Dataset) -> list[Note]:
             questions.close_pair = True
             notes.append(Note("model", name, "has no Brownian fit", str(fault)))
     if questions.close_pair:
-        why = "Summaries under Brownian motion (signal, ESS, PCA, perceptrons, experiments) use the tree of lambda 0.99."
+        why = (
+            "Summaries under Brownian motion (signal, ESS, PCA, perceptrons, experiments) use the tree of lambda 0.99."
+        )
         notes.append(Note("tree", "the tree", "noted", why))
     if questions.classes and len(two_classes(dataset)) < LEAST_SPECIES:
         raise InputError(f"`classes` needs {LEAST_SPECIES} species with a value for {questions.classes.target}.")

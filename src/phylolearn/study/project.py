@@ -36,7 +36,9 @@ class Project:
             self.default = re.sub(r"[^\w.-]+", "_", own.stem)
             same = self.files.get(self.default.lower())
             if same and own.resolve() != same.resolve():
-                raise InputError(f"{own} bears the name of a built-in study, whose results it would replace. Rename it.")
+                raise InputError(
+                    f"{own} bears the name of a built-in study, whose results it would replace. Rename it."
+                )
             self.files[self.default] = own
         self.studies: dict[str, Study] = {
             f"{name}{VARIANT}{variant}" if variant else name: study

@@ -21,7 +21,9 @@ def ask(study: Study, table: pd.DataFrame, traits: TraitColumns, lines: pd.Index
     defaults, left_out = _default_predictors(study, traits, lines)
     targets = {name: find(name, table, "`targets` names no column:") for name in study.targets}
     listed = (study.predictors or defaults) if targets else []
-    interactions = [[find(name, table, "`interactions` names no column:") for name in each] for each in study.interactions]
+    interactions = [
+        [find(name, table, "`interactions` names no column:") for name in each] for each in study.interactions
+    ]
     predictors = [find(name, table, "`predictors` names no column:") for name in listed]
     predictors = list(dict.fromkeys([*predictors, *(name for product in interactions for name in product)]))
     classes = study.classes and study.classes.model_copy()
@@ -82,7 +84,7 @@ def needs(questions: Questions, table: pd.DataFrame) -> dict[str, list[str]]:
     found = {f"the target {name}": [column, *questions.predictors] for name, column in questions.targets.items()}
     for name, model in questions.models.items():
         with naming(f"In the model {name}"):
-            named = [*formula_columns(model.formula), *filter(None, [model.error])]
+            named = [*formula_columns(model.formula), *model.only, *filter(None, [model.error])]
             named = [column for each in named for column in (questions.dot if each == "." else [each])]
             found[f"the model {name}"] = [find(column, table, "the study has no column") for column in named]
     return found
@@ -115,5 +117,4 @@ def column_notes(
             yield Note("column", name, "left out", left_out.get(name, "") if by_default else "no model names it")
             continue
         yield from traits.notes.get(name, [])
-    for name, reason in traits.skipped.items():
-        yield Note("column", name, "left out", reason)
+    yield from traits.skipped

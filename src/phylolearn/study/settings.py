@@ -138,6 +138,8 @@ class Model(Spec):
     """Reference levels, over those of the study."""
     species: str | None = None
     """The column of names, as under `traits`."""
+    only: dict[str, Annotated[list[Level], Listed]] = {}
+    """Keeps the rows that have these levels of some columns: {sex: male, order: [Primates, Rodentia]}."""
     select: bool = False
     """Also fit all subsets of its terms, and average them."""
 
@@ -260,7 +262,9 @@ class Study(Spec):
         spec, sites = self.occurrences or OccurrenceSpec(), self.sites or SiteSpec()
         forms = sum(map(bool, (spec.ranges, spec.matrices, spec.points)))
         if (self.occurrences or self.climate or self.sites) and not (forms == 1 and self.climate):
-            raise ValueError("geography needs `climate`, and `occurrences` with one of `ranges`, `matrices` and `points`")
+            raise ValueError(
+                "geography needs `climate`, and `occurrences` with one of `ranges`, `matrices` and `points`"
+            )
         if spec.matrices and not (sites.path or sites.source):
             raise ValueError("`matrices` need a table of `sites`, with ids and coordinates")
         if sites.spacing_km and len(sites.model_fields_set) > 1:

@@ -25,7 +25,7 @@ def named_columns(study: Study) -> list[str]:
     names += [study.classes.target] if study.classes else []
     for name, model in study.models.items():
         with naming(f"In the model {name}"):
-            names += [*formula_columns(model.formula), *model.reference, *filter(None, [model.error])]
+            names += [*formula_columns(model.formula), *model.reference, *model.only, *filter(None, [model.error])]
     return [name for name in dict.fromkeys(names) if name != "."]
 
 
@@ -43,35 +43,43 @@ class TraitColumns:
     values: dict[str, pd.Series]
     faults: dict[str, InputError]
     notes: dict[str, list[Note]]
-    skipped: dict[str, str]
+    skipped: list[Note]
 
 
 def read_traits(study: Study, table: Table, names: list[str]) -> TraitColumns:
     """A column is spelt as the study's targets and predictors spell it. `names` are the columns of species."""
     listed = study.traits.columns
     spelling = {key(name): name for name in reversed([*(listed or []), *named_columns(study)])}
-    categorical = {key(name) for model in (study, *study.models.values()) for name in model.reference}
-    in_taxonomy = set(ranks(study))
+    categorical = {
+        *map(key, study.reference),
+        *(key(name) for model in study.models.values() for name in model.reference),
+    }
+    elsewhere = {}  # columns that other keys read from this file
     if study.taxonomy and study.taxonomy.path == table.path:
-        in_taxonomy |= {key(getattr(study.taxonomy, rank)) for rank in ranks(study)}
-    found = TraitColumns({}, {}, {}, {})
+        elsewhere = {key(getattr(study.taxonomy, rank)): f"the taxonomy's {rank}" for rank in ranks(study)}
+    if study.mass and listed is not None:
+        elsewhere |= {key(spec.column): "log_mass" for spec in study.mass.tables if spec.path == table.path}
+    found = TraitColumns({}, {}, {}, [])
     for heading in dict.fromkeys([table.column(name) for name in listed or []] + table.header):
         if heading in names and (len(names) == 1 or key(heading) not in spelling):
             continue
-        if listed is not None and key(heading) not in map(key, listed):
-            found.skipped[heading] = "it is not under `columns`"
+        unlisted = listed is not None and key(heading) not in map(key, listed)
+        if key(heading) in elsewhere and (unlisted or key(heading) not in spelling or key(heading) in ranks(study)):
+            found.skipped.append(Note("column", heading, "used", f"as {elsewhere[key(heading)]}"))
+        elif unlisted:
+            found.skipped.append(Note("column", heading, "left out", "it is not under `columns`"))
         elif heading in table.unnamed:
-            found.skipped[heading] = "it has no heading"
-        elif key(heading) in in_taxonomy and (key(heading) in ranks(study) or key(heading) not in spelling):
-            found.skipped[heading] = "the taxonomy gives it"
+            found.skipped.append(Note("column", heading, "left out", "it has no heading"))
+        elif key(heading) in ranks(study):
+            found.skipped.append(Note("column", heading, "left out", "the taxonomy gives that rank"))
         else:
             alone = sum(key(other) == key(heading) for other in set(table.header)) == 1
             name, before = spelling.get(key(heading), heading) if alone else heading, len(table.notes)
             try:
                 found.values[name] = table.categories(heading) if key(name) in categorical else table.values(heading)
             except InputError as fault:  # it stops the study only if a model uses it
-                found.faults[name] = fault
-                found.values[name] = table.text(heading) if table.header.count(heading) == 1 else pd.Series(np.nan, table.lines)
+                found.faults[name], twice = fault, table.header.count(heading) > 1
+                found.values[name] = pd.Series(np.nan, table.lines) if twice else table.text(heading)
             found.notes[name] = table.notes[before:]
     return found
 
@@ -79,7 +87,9 @@ def read_traits(study: Study, table: Table, names: list[str]) -> TraitColumns:
 def read_taxonomy(spec: Taxonomy, known: Sequence[str] = (), rows: int | None = None) -> pd.DataFrame:
     columns = {rank: name for rank, name in (("order", spec.order), ("family", spec.family)) if name}
     table = Table(spec, columns.values(), rows=rows, narrow=spec.species is not None)
-    return table.by_species(pd.DataFrame({rank: table.text(name).str.capitalize() for rank, name in columns.items()}), known)
+    return table.by_species(
+        pd.DataFrame({rank: table.text(name).str.capitalize() for rank, name in columns.items()}), known
+    )
 
 
 def read_log_masses(

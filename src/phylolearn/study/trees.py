@@ -27,7 +27,9 @@ def written_trees(spec: TreeFile, most: int | None = None) -> list[Sketch]:
     return found
 
 
-def study_trees(spec: TreeFile, written: list[Sketch], species: Mapping[str, str]) -> tuple[Tree, list[Tree], list[Note]]:
+def study_trees(
+    spec: TreeFile, written: list[Sketch], species: Mapping[str, str]
+) -> tuple[Tree, list[Tree], list[Note]]:
     """The whole first tree; the trees of height 1, with `species` for each tip's name; and what was done to them."""
     notes = []
     if spec.first is None and len(written) > DEFAULT_TREES:

@@ -21,7 +21,7 @@ def latin(name: str) -> str:
     genus, *words = species_name(name).split() or [""]
     if len(words) > 1 and re.fullmatch(r"\([A-Z][a-z]+\)", words[0]):
         words = words[1:]
-    epithets = []
+    epithets: list[str] = []
     while words and _EPITHET.fullmatch(words[0]) and not (epithets and words[0] in _IN_AUTHORS):
         epithets.append(words.pop(0))
     rest = [word.strip("().,") for word in words]

@@ -170,7 +170,7 @@ def _sketch(text: str, start: int, end: int, names: dict[str, str], unrooted: bo
         labels = [piece.label(label, place) for label, place in zip(labels, at.tolist(), strict=True)]
     else:
         labels = [label.strip() for label in labels]
-    for tip in np.flatnonzero((marks[tips] != COLON) & (previous[tips - 1] == COLON)):
+    for tip in np.flatnonzero((marks[tips] != COLON) & (previous[tips - 1] == COLON)).tolist():
         if labels[tip][:1].isdigit():
             raise piece.fault(at[tip], "this is a tip without a length, or a decimal comma. Lengths are written 1.5")
     if "]" in piece.plain:
@@ -184,7 +184,7 @@ def _sketch(text: str, start: int, end: int, names: dict[str, str], unrooted: bo
 
 
 def _check_punctuation(
-    piece: _Piece, places: Ints, marks: Ints, previous: Ints, level: Ints, before: np.ndarray
+    piece: _Piece, places: Ints, marks: np.ndarray, previous: np.ndarray, level: Ints, before: np.ndarray
 ) -> None:
     opens = marks == OPEN
     after_text = np.zeros(len(marks), dtype=bool)

@@ -61,7 +61,7 @@ def repair(
 
 
 def is_dated(parent: Ints, length: Floats) -> bool:
-    """Whether all tips reach the present; or many sister tips are of exactly one age, as where some others are fossils."""
+    """Whether all tips reach the present; or many sister tips are of exactly one age, as among fossils too."""
     tips = tip_nodes(parent)
     depth = depths(parent, length)[tips]
     if np.ptp(depth) <= DATED * depth.max():

@@ -1,0 +1,120 @@
+"""No result is stale, and none is lost."""
+
+import os
+import shutil
+
+import pytest
+from running import CASES, planned, read, rules_in, snakemake, table
+
+from phylolearn import InputError
+from phylolearn.analyses.plan import Plan
+from phylolearn.study import fingerprint, folder
+from phylolearn.study.job import Step
+
+MODELS = "tree: t.nwk\ntraits: t.csv\nmodels:\n  a: temperature ~ 1\n"
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    shutil.copytree(CASES / "same-name", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def dated(step, study="study.yaml"):
+    """When a step's settings last changed, once a run is planned."""
+    return os.stat(Plan({"study": study}, writes=True).settings("study", step)).st_mtime_ns
+
+
+def test_two_settings_that_swap_values_rerun_and_a_step_reads_no_other_key(here, write):
+    base = (here / "study.yaml").read_text()
+    write("study.yaml", base + "\nfolds: 5\nseed: 10")
+    before = dated("cross_validate.temperature"), dated("regress.whole")
+    write("study.yaml", base + "\nfolds: 10\nseed: 5")
+    assert dated("cross_validate.temperature") > before[0]
+    assert dated("regress.whole") == before[1]
+    step = Step.read("results/study/steps/settings/cross_validate.temperature.json")
+    assert (step.study.folds, step.study.seed) == (10, 5)
+    with pytest.raises(AttributeError):
+        _ = step.study.replicates
+
+
+def test_contents_count_and_dates_do_not(here):
+    before, stat = dated("prepare"), os.stat("t.csv")
+    os.utime("t.csv")
+    assert dated("prepare") == before
+    (here / "t.csv").write_text((here / "t.csv").read_text().replace("6.4", "6.5"))
+    os.utime("t.csv", ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    assert dated("prepare") > before
+
+
+@pytest.mark.parametrize(
+    ("edited", "refits"), [("covariance/new.py", True), ("errors.py", True), ("plots/style.py", False)]
+)
+def test_any_code_that_computes_counts_however_it_is_imported(tmp_path, monkeypatch, edited, refits):
+    shutil.copytree(fingerprint.PACKAGE, tmp_path / "copy", ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.setattr(fingerprint, "PACKAGE", tmp_path / "copy")
+    digest = fingerprint.code_digest.__wrapped__
+    before = digest(False), digest(True)
+    with open(tmp_path / "copy" / edited, "a") as file:
+        file.write("# edited\n")
+    assert (digest(False) != before[0], digest(True) != before[1]) == (refits, True)
+
+
+def test_a_raster_behind_a_vrt_reruns_without_snakemake_s_memory(tmp_path):
+    shutil.copytree(CASES / "stale-vrt", tmp_path, dirs_exist_ok=True)
+    command = "results/study/data/species.tsv", "--config", "study=study.yaml"
+    snakemake(tmp_path, *command)
+    before = read(tmp_path / command[0]).bio12_mean
+    shutil.rmtree(tmp_path / ".snakemake")
+    shutil.copy2(tmp_path / "tile_doubled.tif", tmp_path / "tile.tif")
+    snakemake(tmp_path, *command)
+    assert read(tmp_path / command[0]).bio12_mean.tolist() == pytest.approx(2 * before)
+
+
+def test_outputs_go_with_their_study_and_nothing_else_does(here, write):
+    write("study.yaml", MODELS + "  b: temperature ~ 1\n  c: temperature ~ 1\nvariants: {v: {exclude: [Saurina alba]}}")
+    output = snakemake(here, "--config", "study=study.yaml")
+    assert "24 of 24 species are used" in output and "mass (no model names it)" in output
+    assert rules_in(output) & {"fit_models", "regress", "cross_validate", "overview"} == {"fit_models"}
+    results = here / "results/study"
+    assert table(results, "model_sensitivity").n_species.tolist() == [24, 23] * 3
+    mine = [write(f"results/study/{name}", "mine") for name in ("figures/own.pdf", "figures/residuals_c.pdf")]
+
+    write("b/study.yaml", "tree: ../t.nwk\ntraits: ../t.csv\ntargets: [mass]")
+    assert "holds the results of study.yaml" in snakemake(here, "--config", "study=b/study.yaml", fails=True)
+    (here / "moved").mkdir()
+    for name in ("study.yaml", "t.csv", "t.nwk"):
+        shutil.move(here / name, here / "moved")
+    assert planned(here, "--config", "study=moved/study.yaml") == set()
+
+    write("moved/study.yaml", MODELS)
+    snakemake(here, "--config", "study=moved/study.yaml")
+    assert sorted(path.name for path in results.glob("figures/*")) == [
+        "own.pdf",
+        "residuals_a.pdf",
+        "residuals_a.png",
+        "residuals_c.pdf",
+    ]
+    assert not (results / "variants").exists() and not list(results.glob("**/*sensitivity*"))
+    assert [path.read_text() for path in mine] == ["mine", "mine"]
+
+
+def test_another_study_cannot_take_the_folder_of_one_that_is_gone(here, write):
+    folder.claim(here / "r", here / "b/study.yaml", "one")
+    (here / "r/steps/written").mkdir()
+    write("r/steps/written/prepare.json", "{}")
+    (here / "b/study.yaml").unlink()
+    with pytest.raises(InputError, match="moved and changed"):
+        folder.claim(here / "r", here / "study.yaml", "other")
+
+
+def test_files_of_format_1_go_unless_they_are_current_or_edited(tmp_path):
+    names = "figures/old.pdf figures/old.png figures/kept.pdf figures/own.pdf models/signal.tsv logs/figures/old.log"
+    for name in f"{names} logs/figures/kept.log logs/screen_associations.log".split():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, (0, 1000 if name == "figures/old.png" else 0))
+    folder.record_outputs(report := tmp_path / "steps/settings/report.json", [], "report.log")
+    folder.tidy(tmp_path, [str(report)], [str(tmp_path / "figures/kept.pdf")])
+    assert sorted(path.name for path in tmp_path.rglob("*.*")) == ["kept.pdf", "old.png", "own.pdf", "report.json"]
