@@ -12,19 +12,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.testing import assert_allclose
-from timing import ROOT, SEED, cpu_time, duration, header, regression_data, row
+from timing import ROOT, SEED, cpu_time, duration, header, regression_data, row, warm_up
 
 import phylolearn as pl
-from phylolearn.analyses.warm_up import warm_up
 from phylolearn.covariance.evolution import MODELS
 from phylolearn.geo.climate import species_climate
 from phylolearn.geo.layers import climate_layers
 from phylolearn.geo.rasters import raster_files
+from phylolearn.geo.synonyms import filed_names, synonym_pairs
 from phylolearn.study.candidates import match_species
+from phylolearn.study.load import files_in
 from phylolearn.study.project import Project
-from phylolearn.study.study import inputs
-from phylolearn.study.synonyms import filed_names
-from phylolearn.text import key
+from phylolearn.study.traits import trait_table
+from phylolearn.study.trees import written_trees
+from phylolearn.tree.write import newick
 
 MIRROR, PEERS = Path(sys.argv[1]), Path(os.environ["R_PEERS"])
 R_ENVIRONMENT = os.environ | {"PATH": f"{PEERS}/bin:{os.environ['PATH']}", "PROJ_DATA": f"{PEERS}/share/proj"}
@@ -118,22 +119,21 @@ def compare(operation: str, shape: str, tree: pl.Tree) -> None:
     report(name, f"{len(tree):,} {shape}", peer, theirs, ours)
 
 
-def climate(supertree: pl.Tree) -> None:
-    study = Project({"study": None, "mirror": None, "sources": None}).studies["thesis"]
-    for spec in inputs(study):
-        spec["path"] = str(MIRROR / Path(spec["path"]).name)
-    candidates, _ = match_species(study, supertree)
-    species, occurrences = candidates.index[candidates["reason"].isna()], study["occurrences"]
-    ranges = {key(file.stem): file.address for file in raster_files(occurrences["ranges"])}
-    filed = filed_names(species, ranges, occurrences["synonyms"])
+def climate() -> None:
+    study = Project({}).studies["thesis"]
+    for _, spec in files_in(study):
+        spec.path = str(MIRROR / Path(spec.path).name)
+    tips = match_species(study, trait_table(study.traits, []), written_trees(study.tree)[0]).tips
+    ranges = {file.stem: file.address for file in raster_files(study.occurrences.ranges)}
+    filed, _ = filed_names(list(tips), ranges, synonym_pairs(study.occurrences.synonyms), pooled=False)
     lists = {
-        "sites.txt": [study["sites"]["path"]],
-        "climate.txt": [layer.file.address for layer in climate_layers(study["climate"])],
-        "ranges.txt": [ranges[filed[name]] for name in species if name in filed],
+        "sites.txt": [study.sites.path],
+        "climate.txt": [layer.file.address for layer in climate_layers(study.climate)],
+        "ranges.txt": [ranges[stem] for (stem,) in filed.values()],
     }
     theirs, answer = in_r("climate", {name: "\n".join(lines) + "\n" for name, lines in lists.items()})
-    ours, (table, _) = cpu_time(lambda: species_climate(study, species, os.devnull))
-    assert_allclose(table["bio1_mean"].dropna(), answer, atol=0.05)
+    ours, found = cpu_time(lambda: species_climate(study.climate, study.occurrences, study.sites, tips))
+    assert_allclose(found["statistics"]["bio1_mean"], answer, atol=0.05)
     report("Climate statistics", "the thesis's species", "terra", theirs, ours)
 
 
@@ -164,6 +164,12 @@ def from_files(tree: pl.Tree) -> None:
         ours, read = cpu_time(lambda: pl.read_tree(path))
         assert len(read) == answer[0]
         report("Reading Newick", f"{len(tree):,} supertree", "ape", theirs, ours)
+        many = "".join(newick(pl.simulate_tree(500, random_state=seed)) + "\n" for seed in range(1000))
+        (several := Path(folder, "several.nwk")).write_text(many)
+        theirs, answer = in_r("read", {"tree.nwk": many})
+        ours, trees = cpu_time(lambda: pl.read_trees(several))
+        assert [len(each) for each in trees] == answer.tolist()
+        report("Reading Newick", "1,000 trees of 500", "ape", theirs, ours)
 
         def wall(*command: str, **settings: str) -> float:
             start = time.perf_counter()
@@ -196,7 +202,7 @@ def main() -> None:
     for operation in ("K", "pca", "lasso", "som", "rpart"):
         compare(operation, "balanced", pl.simulate_tree(5000, "balanced"))
         compare(operation, "supertree", supertree)
-    climate(supertree)
+    climate()
     perceptrons(pl.simulate_tree(533, random_state=SEED))
     from_files(supertree)
 

@@ -8,10 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from timing import ROOT, SEED, cpu_time, duration, header, regression_data, row
+from timing import ROOT, SEED, cpu_time, duration, header, regression_data, row, warm_up
 
 import phylolearn as pl
-from phylolearn.analyses.warm_up import warm_up
 
 SIZES = (50, 500, 5000, 50_000)
 SHAPES = ("random", "ladder", "polytomous")

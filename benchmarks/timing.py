@@ -8,16 +8,16 @@ from typing import Any
 
 import pandas as pd
 
-from phylolearn import Tree, simulate_traits
+import phylolearn as pl
 
 ROOT = Path(__file__).parent.parent
 SEED = 20270
 
 
-def regression_data(tree: Tree, model: str = "lambda") -> tuple[pd.DataFrame, pd.Series]:
+def regression_data(tree: pl.Tree, model: str = "lambda") -> tuple[pd.DataFrame, pd.Series]:
     """Ten predictors and a response, in another order than the tips and with underscores in the names."""
     parameter = 0.7 if model == "lambda" else 3 / tree.height
-    traits = simulate_traits(tree, 11, model, parameter, SEED).sample(frac=1, random_state=SEED)
+    traits = pl.simulate_traits(tree, 11, model, parameter, SEED).sample(frac=1, random_state=SEED)
     traits = traits.rename(lambda name: name.replace(" ", "_"))
     noise = traits.pop("x11")
     return traits, (1 + traits["x1"] - traits["x2"] / 2 + noise).rename("y")
@@ -45,3 +45,15 @@ def header(*cells: str) -> None:
     print()
     row(*cells)
     print("|" + "---|" * len(cells))
+
+
+def warm_up() -> None:
+    """Compile every kernel, so that no timing includes that."""
+    tree = pl.simulate_tree(20)
+    X, y = regression_data(tree)
+    pl.PGLS(tree, "kappa").fit(X, y).profile(2)
+    for regressor in (pl.PhyloTreeRegressor, pl.PhyloKNeighborsRegressor):
+        regressor(tree).fit(X, y).predict(X)
+    for perceptron in (pl.ESSPocketPerceptron, pl.ESSGuidedPerceptron):
+        perceptron(tree, epochs=1).fit(X, y > y.median())
+    pl.SelfOrganizingMap(epochs=1).fit(X)

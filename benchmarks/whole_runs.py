@@ -28,9 +28,9 @@ def usage(folder: Path, study: str) -> pd.DataFrame:
     """Each rule's costliest job, from the last line of its log."""
     logs, rows = folder / "results" / study / "logs", []
     for path in sorted(logs.rglob("*.log")):
-        if match := re.search(r"Used (\S+) s of CPU for imports, (\S+) s beyond, and (\S+) MB", path.read_text()):
+        if match := re.search(r"Used (\S+) s of CPU to start, (\S+) s beyond, and (\S+) MB", path.read_text()):
             parts = path.relative_to(logs).with_suffix("").parts
-            name = " ".join(parts[:2] if parts[0] == "cross_validate" else parts[:1])
+            name = " ".join(parts[:2] if parts[0] == "show" else parts[:1])
             rows.append((name, *map(float, match.groups())))
     return pd.DataFrame(rows, columns=["rule", "imports", "beyond", "mb"]).groupby("rule").max()
 
@@ -66,24 +66,28 @@ def denser_sites(folder: Path) -> str:
 def main() -> None:
     header("Run", "Wall time", "Largest job")
     with tempfile.TemporaryDirectory() as scratch:
-        for study in ("example", "mammals", "thesis"):
+        for study in ("example", "bite_force", "mammals", "thesis"):
             (folder := Path(scratch, study)).mkdir()
             row(f"`{study}` from nothing", f"{run(folder, study):.0f} s", f"{usage(folder, study)['mb'].max():.0f} MB")
+        for name in ("lizards", "models"):
+            (own := Path(scratch, name)).mkdir()
+            seconds = run(own, study=str(ROOT / f"docs/tutorial/{name}.yaml"))
+            row(f"The tutorial's `{name}.yaml`", f"{seconds:.0f} s", f"{usage(own, name)['mb'].max():.0f} MB")
         row("`thesis`, nothing to do", f"{run(folder, 'thesis'):.1f} s", "")
         figure = "results/thesis/figures/comparison.pdf"
-        row("The comparison figure, redrawn", f"{run(folder, figure, '--force'):.1f} s", "")
-        row("That figure and the report", f"{run(folder, 'thesis', '--forcerun', 'figure_comparison'):.1f} s", "")
+        row("The learners' figures and tables, redrawn", f"{run(folder, figure, '--force'):.1f} s", "")
+        row("Those and the report", f"{run(folder, 'thesis', '--forcerun', 'figure_comparison'):.1f} s", "")
 
         run(folder, "results/dense/data/species.tsv", study=f"{denser_sites(folder)}.yaml")
-        header("CPU beyond imports", "extract_climate", "merge_species")
+        header("CPU beyond the start", "extract_climate", "prepare")
         for study, name in (("thesis", "53,447 sites"), ("dense", "534,470 sites")):
-            used = usage(folder, study).loc[["extract_climate", "merge_species"]]
+            used = usage(folder, study).loc[["extract_climate", "prepare"]]
             row(name, *(f"{job.beyond:.1f} s, {job.mb:.0f} MB" for job in used.itertuples()))
 
         studies = [write_study(folder, size) for size in (500, 5000)]
         walls = [run(folder, study=f"{study}.yaml") for study in studies]
         small, large = (usage(folder, study) for study in studies)
-        header("Rule's costliest job", "Imports", "500 species", "5,000 species", "Memory at 5,000")
+        header("Rule's costliest job", "Start", "500 species", "5,000 species", "Memory at 5,000")
         for rule in large.sort_values("beyond", ascending=False).index:
             seconds = (large.imports[rule], small.beyond[rule], large.beyond[rule])
             row(rule, *(f"{value:.1f} s" for value in seconds), f"{large.mb[rule]:.0f} MB")

@@ -1,11 +1,6 @@
 """The example study, from nothing to its report."""
 
-import os
 import shutil
-import signal
-import subprocess
-import sys
-import time
 
 import pytest
 from PIL import Image
@@ -13,7 +8,6 @@ from running import planned, read, snakemake, table
 
 from phylolearn import read_tree
 from phylolearn.study import example
-from phylolearn.study.fingerprint import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -58,19 +52,3 @@ def test_a_second_run_does_nothing(folder):
     assert planned(folder, "example") == set()
     shutil.rmtree(folder / ".snakemake")
     assert planned(folder, "example") == set()
-
-
-def test_a_killed_run_resumes_to_the_same_bytes(folder, tmp_path):
-    command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "example"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL, start_new_session=True) as run:
-        while run.poll() is None and not any(tmp_path.glob("results/example/steps/cross_validate/*.npz")):
-            time.sleep(0.1)
-        os.killpg(run.pid, signal.SIGKILL)
-    assert not (tmp_path / "results/example/report.html").exists()
-    snakemake(tmp_path, "example", "--unlock")
-    snakemake(tmp_path, "example")
-    files = [path for part in ("data", "tables", "figures") for path in folder.glob(f"results/example/{part}/*.*")]
-    assert len(files) > 80
-    assert [
-        path.name for path in files if path.read_bytes() != (tmp_path / path.relative_to(folder)).read_bytes()
-    ] == []

@@ -66,7 +66,7 @@ def edit(built):
 def test_regressions_are_pooled_over_the_trees(built):
     X = TRAITS[[TRAIT]].assign(diet=TRAITS.diet == "a&b")
     fits = [PGLS(tree, "BM").fit(X, TRAITS[TARGET]) for tree in read_trees(built / "my data/trees.nwk")]
-    row = table(built / "results/newts", "coefficients", "term").query("model == 'BM'").loc[TRAIT]
+    row = table(built / "results/newts", "coefficients", "term").query("model == 'BM'").loc["'" + TRAIT]
     slopes, variances = [fit.coef_[0] for fit in fits], [fit.std_errors_[1] ** 2 for fit in fits]
     assert row.estimate == pytest.approx(np.mean(slopes))
     assert row.std_error**2 == pytest.approx(np.mean(variances) + 4 / 3 * np.var(slopes, ddof=1))

@@ -86,7 +86,7 @@ def test_outputs_go_with_their_study_and_nothing_else_does(here, write):
     (here / "moved").mkdir()
     for name in ("study.yaml", "t.csv", "t.nwk"):
         shutil.move(here / name, here / "moved")
-    assert planned(here, "--config", "study=moved/study.yaml") == set()
+    assert planned(here, "--config", "study=moved/study.yaml") == {"write_report", "all"}  # for the edited figure
 
     write("moved/study.yaml", MODELS)
     snakemake(here, "--config", "study=moved/study.yaml")

@@ -1,6 +1,11 @@
 """The tutorial's study gives the numbers that commit efba99a gave, and awkward studies reach their reports."""
 
+import os
 import shutil
+import signal
+import subprocess
+import sys
+import time
 
 import numpy as np
 import pandas as pd
@@ -12,15 +17,22 @@ from phylolearn import read_tree, regress
 from phylolearn.study.fingerprint import ROOT
 
 STORED = ROOT / "tests/reference/format_1"
+CONFIG = ["--config", f"study={ROOT}/docs/tutorial/lizards.yaml"]
 
 
-def test_the_tutorial_gives_the_stored_numbers_in_the_stored_columns(tmp_path):
-    shutil.copytree(STORED, tmp_path / "results/lizards")
-    snakemake(tmp_path, "--config", f"study={ROOT}/docs/tutorial/lizards.yaml")
+@pytest.fixture(scope="module")
+def tutorial(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tutorial")
+    shutil.copytree(STORED, folder / "results/lizards")
+    snakemake(folder, *CONFIG)
+    return folder
+
+
+def test_the_tutorial_gives_the_stored_numbers_in_the_stored_columns(tutorial):
     stored = sorted(STORED.rglob("*.tsv"))
     assert len(stored) > 15
     for path in stored:
-        old, new = read(path), read(tmp_path / "results/lizards" / path.relative_to(STORED))
+        old, new = read(path), read(tutorial / "results/lizards" / path.relative_to(STORED))
         assert list(new)[: old.shape[1]] == list(old)
         if path.stem == "signal":  # an indicator is no trait, and has no SD
             old = old[old.variable != "habitat = desert"]
@@ -30,7 +42,7 @@ def test_the_tutorial_gives_the_stored_numbers_in_the_stored_columns(tmp_path):
             old, new = (each.sort_values(list(each.loc[:, :"species"]), ignore_index=True) for each in (old, new))
         loose = 1e-4 if {"network", "comparison"} & {path.stem, path.parent.name} else 1e-6
         pd.testing.assert_frame_equal(new[list(old)], old, rtol=loose, atol=1e-9, check_dtype=False, obj=path.name)
-    assert read_tree(STORED / "data/tree.nwk").names == read_tree(tmp_path / "results/lizards/data/tree.nwk").names
+    assert read_tree(STORED / "data/tree.nwk").names == read_tree(tutorial / "results/lizards/data/tree.nwk").names
 
 
 def test_models_with_individuals_come_back_in_the_user_s_rows(tmp_path):
@@ -60,3 +72,19 @@ def test_sisters_at_distance_zero_and_odd_scripts_reach_the_report(tmp_path):
     (tmp_path / "study.yaml").write_text(f"tree: tree.nwk\ntraits: traits.csv\n{keys}", encoding="utf-8")
     assert "Warning: No installed font has" in snakemake(tmp_path, "--config", "study=study.yaml")
     assert "Alpina alba, Alpina minor: at distance zero" in (tmp_path / "results/study/report.html").read_text()
+
+
+def test_a_killed_run_resumes_to_the_same_bytes(tutorial, tmp_path):
+    command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", *CONFIG]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL, start_new_session=True) as run:
+        while run.poll() is None and not any(tmp_path.glob("results/lizards/steps/cross_validate/*.npz")):
+            time.sleep(0.1)
+        os.killpg(run.pid, signal.SIGKILL)
+    assert not (tmp_path / "results/lizards/report.html").exists()
+    snakemake(tmp_path, "--unlock", *CONFIG)
+    snakemake(tmp_path, *CONFIG)
+    files = [path for part in ("data", "tables", "figures") for path in tutorial.glob(f"results/lizards/{part}/*.*")]
+    assert len(files) > 50
+    assert [
+        path.name for path in files if path.read_bytes() != (tmp_path / path.relative_to(tutorial)).read_bytes()
+    ] == []

@@ -10,7 +10,6 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
-from functools import cache
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -49,9 +48,7 @@ class Plan(Project):
         self._checksums = Checksums(Path(RESOURCES, ".checksums.json"))
         self.downloads = {source.file: source for source in self.sources.values() if source.sha256}
         self.simulated = [f"{RESOURCES}/{source.file}" for source in self.sources.values() if source.simulated]
-        self.claimed: list[str] = []
-        self._reported: set[str] = set()
-        self.settings = cache(self._settings)
+        self._started: dict[str, bool] = {}  # the studies of this run, and whether it goes as far as the report
 
     def shown(self) -> Iterator[tuple[str, Analysis]]:
         """Each study that is no variant, with each analysis that it asks for."""
@@ -103,20 +100,20 @@ class Plan(Project):
         source, path = self.downloads[file], Path(RESOURCES, file)
         if not self._writes or not path.is_file() or self._fits(path, source):
             return []
-        write_text(marker := Path(RESOURCES, ".outdated", file), source.sha256)
+        write_text(marker := Path(RESOURCES, ".outdated", file, "sha256"), source.sha256)
         return [str(marker)]
 
     def example_settings(self) -> str:
-        return self._write(Path(RESOURCES, "example/settings.json"), {"fingerprint": code_digest(False)})
+        return self._write(Path(RESOURCES, ".settings/example.json"), {"fingerprint": code_digest(False)})
 
     def finish(self) -> Iterator[str]:
         """After a good run: remove what the studies no longer have, and give their summaries."""
-        for study in self.claimed:
+        for study, reported in self._started.items():
             steps = [self._path(name, step) for name in (study, *self.variants(study)) for step in self._steps(name)]
             folder.tidy(Path("results", study), steps, self.published(study))
             with suppress(FileNotFoundError):
                 yield from json.loads(Path(f"results/{study}/steps/sections/data.json").read_text())["brief"]
-            if study in self._reported:
+            if reported:
                 yield f"The report is results/{study}/report.html"
 
     def _steps(self, study: str) -> list[str]:
@@ -131,11 +128,19 @@ class Plan(Project):
     def _path(self, study: str, step: str) -> str:
         return f"results/{study}/steps/settings/{step}.json"
 
-    def _settings(self, study: str, step: str) -> str:
-        """The path of a step's settings file, which this brings up to date."""
-        if not self._writes:
-            return self._path(study, step)
-        self._claim(study.split(VARIANT)[0])
+    def settings(self, study: str, step: str) -> str:
+        """The path of a step's settings file. The first call for a study brings all of its files up to date."""
+        main = study.split(VARIANT)[0]
+        if self._writes and main not in self._started:
+            self._check(main)
+            for name in (main, *self.variants(main)):
+                for each in self._steps(name):
+                    self._write(Path(self._path(name, each)), self._settings(name, each))
+            self._checksums.save()
+        self._started[main] = self._started.get(main) or step == "report"
+        return self._path(study, step)
+
+    def _settings(self, study: str, step: str) -> dict[str, Any]:
         kind, _, detail = step.partition(".")
         keys = STEP_KEYS.get(kind, ())
         extra: dict[str, Any] = {}
@@ -144,7 +149,6 @@ class Plan(Project):
         elif kind == "prepare":
             extra = {"climate": self.climate(study)}
         elif kind == "report":
-            self._reported.add(study)
             extra = {
                 "sources": self._credits(study),
                 "sections": self.sections(study),
@@ -160,9 +164,8 @@ class Plan(Project):
             extra |= {"variants": list(self.studies[study].variants)} if "variants" in analysis.reads else {}
         code = code_digest(presentation=kind in ("write_data", "show", "report"))
         contents = [self._contents(getattr(self.studies[study], key)) for key in keys]
-        self._checksums.save()
         saved = {"fingerprint": digest([keys, contents, extra, code]), "keys": keys, "extra": extra}
-        return self._write(Path(self._path(study, step)), saved | {"study": self._values(study, keys)})
+        return saved | {"study": self._values(study, keys)}
 
     def _values(self, study: str, keys: tuple[str, ...]) -> dict[str, Any]:
         return self.studies[study].model_dump(mode="json", include=set(keys), exclude_defaults=True)
@@ -185,14 +188,12 @@ class Plan(Project):
                 os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
         return str(path)
 
-    def _claim(self, study: str) -> None:
-        """Once for each study: check its columns, and that its results folder is its own."""
-        if study not in self.claimed:
-            if study not in self.built_in:
-                check_columns(*(self.studies[name] for name in (study, *self.variants(study))))
-                contents = self._contents(self.studies[study].model_copy(update={"variants": {}}))
-                folder.claim(Path("results", study), self.files[study], digest(contents))
-            self.claimed.append(study)
+    def _check(self, study: str) -> None:
+        """A user's study must have its columns, and a results folder of its own."""
+        if study not in self.built_in:
+            check_columns(*(self.studies[name] for name in (study, *self.variants(study))))
+            contents = self._contents(self.studies[study].model_copy(update={"variants": {}}))
+            folder.claim(Path("results", study), self.files[study], digest(contents))
 
     def _fits(self, path: Path, source: Source) -> bool:
         with suppress(BadZipFile):

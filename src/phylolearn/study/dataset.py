@@ -53,7 +53,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Rows are in the order of their tips' names, so that no result depends on the order of the user's table."""
+    """Species are in the order of their tips' names, so that no result depends on the order of the user's table."""
 
     table: pd.DataFrame  # a row a species, or an individual. Text is categorical
     species: pd.DataFrame  # in the user's order: the `label` as written, and the `tip` of the whole tree
@@ -161,7 +161,7 @@ class Dataset:
         group = (leading != leading.shift()).any(axis=1).cumsum()
         place = self.species.index.get_indexer(table["species"])
         relabelled = table.assign(species=self.species["label"].to_numpy()[place])
-        return relabelled.iloc[np.lexsort((place, group))]
+        return relabelled.iloc[np.lexsort((place, group))] if self.table.index.is_unique else relabelled
 
 
 def chosen_rows(model: Model, table: pd.DataFrame) -> Bools:

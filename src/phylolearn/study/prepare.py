@@ -111,7 +111,8 @@ def _joined(
     notes: list[Note],
 ) -> pd.DataFrame:
     """All columns for the rows still in the running, sorted by tip."""
-    of_line = of_line.iloc[np.argsort(of_line.map(candidates.species["tip"]).to_numpy(), kind="stable")]
+    if of_line.is_unique:  # individuals keep their order, which no fit of theirs depends on
+        of_line = of_line.iloc[np.argsort(of_line.map(candidates.species["tip"]).to_numpy(), kind="stable")]
     before, after = [candidates.taxa], []
     if study.mass:
         masses, remarks = read_log_masses(study.mass.tables, candidates.tips)

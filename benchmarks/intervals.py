@@ -1,8 +1,5 @@
 """How often a slope's 95% interval holds the true slope, with each kind of sampling modelled and ignored."""
 
-if __name__ != "__main__":  # numba looks for the package of this name, and would find this file
-    raise ImportError("This is a benchmark, not the coverage package.")
-
 from collections import defaultdict
 
 import numpy as np
