@@ -76,7 +76,7 @@ def main() -> None:
         row("`thesis`, nothing to do", f"{run(folder, 'thesis'):.1f} s", "")
         figure = "results/thesis/figures/comparison.pdf"
         row("The learners' figures and tables, redrawn", f"{run(folder, figure, '--force'):.1f} s", "")
-        row("Those and the report", f"{run(folder, 'thesis', '--forcerun', 'figure_comparison'):.1f} s", "")
+        row("Those and the report", f"{run(folder, 'thesis', '--forcerun', 'show_cross_validate_of_thesis'):.1f} s", "")
 
         run(folder, "results/dense/data/species.tsv", study=f"{denser_sites(folder)}.yaml")
         header("CPU beyond the start", "extract_climate", "prepare")

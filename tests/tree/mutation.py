@@ -84,6 +84,8 @@ def check_damaged(rng):
         return "refused"
     if any(not label and at not in {row[0] for row in rows} for rows in found for at, (_, _, label) in enumerate(rows)):
         return "refused"  # by Tree, for a tip without a name
+    if re.search(r"[.e+-]\n[\d.e+-]", text):  # a wrapped number, whose second piece DendroPy takes for a label
+        return "only ours"
     try:
         expected = theirs(text)
     except Exception:  # we also take spaces and apostrophes in names, and a missing last semicolon

@@ -71,6 +71,7 @@ def test_numbers_stand_for_taxa_and_lines_cut_at_one_width_are_joined(write):
         ("((a:1,5,b:1,5):1,c:2);", "decimal comma"),
         ("((a:1,b:1x):1,c:2);", "column 9: the branch length '1x'"),
         ("((a:1,b:1_0):1,c:nan);", "'1_0' is not a number"),
+        ("((a:1,b:1):1\n2.5,c:2);", "'1 2.5' is not a number"),
         ("((a:1,'b:1):1,c:2);", "column 7: the quotation marks"),
         ("((a:1,b[x:1):1,c:2);", "column 8: this comment is not closed"),
         ("((a:1,b:1);1,c:2);", "not closed"),

@@ -151,13 +151,13 @@ def findings(tables: Tables, dataset: Dataset, words: "Words") -> Iterator[str]:
         slopes = coefficients[coefficients["name"] == fit["name"]].set_index("term")
         parameter = "" if np.isnan(fit["parameter"]) else f" {words.number(round(fit['parameter'], 4))}"
         yield (
-            f"{fit['name']}: {fit['formula']} ({fit['n_species']:,} species; {words.method(fit['model'])}{parameter}). "
+            f"The model {fit['name']}, {fit['formula']} ({fit['n_species']:,} species; {words.method(fit['model'])}{parameter}). "
             + (words.terms(own, slopes) if len(own) else f"Its intercept is {words.estimate(slopes.iloc[0])}.")
         )
     for _, ranked in tables["model_comparison"].groupby("set"):
         best, second = ranked.iloc[0], ranked.iloc[1]
         yield (
-            f"Of {', '.join(ranked['name'])}, the lowest AICc is that of {best['name']}, with a weight of "
+            f"Of the models {', '.join(ranked['name'])}, the lowest AICc is that of {best['name']}, with a weight of "
             f"{best['weight']:.2f}; {second['name']} is {second['delta']:.1f} above it."
         )
     for name, subsets in tables["model_subsets"].groupby("name", sort=False) if "model_subsets" in tables else []:

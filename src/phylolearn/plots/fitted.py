@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator
+from matplotlib.ticker import Locator, LogLocator, MaxNLocator
 
 from phylolearn.plots import style
 from phylolearn.plots.labels import Labels
@@ -37,11 +37,28 @@ def draw(labels: Labels, points: pd.DataFrame, lines: pd.DataFrame) -> Figure:
         axes.set_xlabel(style.wrap(labels(str(predictor))))
         if axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
             axes.set_ylabel(style.wrap(labels(own["response"].iloc[0])))
+    if base := points["base"].iloc[0]:
+        _natural_units(panels[0], base)
     handles.append(Line2D([], [], color=style.DARK, label="Fit, with 95% interval"))
     if (lines["form"] == "ordinary").any():
         handles.append(Line2D([], [], color=style.DARK, linestyle="--", linewidth=0.8, label="Ordinary regression"))
     style.legend(figure, handles, columns=3)
     return figure
+
+
+def _natural_units(axes: Axes, base: float) -> None:
+    """Label an axis of logarithms with the values themselves."""
+    low, high = axes.get_ylim()
+    ticks = _log_ticks(base**low, base**high).tick_values(base**low, base**high)
+    ticks = ticks[(ticks >= base**low) & (ticks <= base**high)]
+    axes.set_yticks(np.log(ticks) / np.log(base), [f"{tick:g}" for tick in ticks])
+
+
+def _log_ticks(low: float, high: float) -> Locator:
+    decades = np.log10(high / low)
+    if decades < 0.9:
+        return MaxNLocator(5, steps=[1, 2, 5, 10])
+    return LogLocator(subs=[1] if decades > 2.5 else [1, 2, 5], numticks=12)
 
 
 def _lines(axes: Axes, points: pd.DataFrame, curves: pd.DataFrame, looks: dict[str, dict]) -> pd.Series:
@@ -55,8 +72,7 @@ def _lines(axes: Axes, points: pd.DataFrame, curves: pd.DataFrame, looks: dict[s
             axes.plot(line["x"], line["estimate"], color=look["color"], **dashes)
     if points["logarithmic"].iloc[0]:
         style.logarithmic(axes)
-        decades = np.log10(points["x"].max() / points["x"].min())
-        axes.xaxis.set_major_locator(LogLocator(subs=[1] if decades > 2.5 else [1, 2, 5] if decades > 0.9 else "all"))
+        axes.xaxis.set_major_locator(_log_ticks(points["x"].min(), points["x"].max()))
     return points["x"]
 
 

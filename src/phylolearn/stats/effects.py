@@ -160,6 +160,8 @@ def curves(fit: "Fit", name: str | None, by: str | None) -> tuple[pd.DataFrame, 
     points, lines = [], []
     drawn: set[tuple[str, ...]] = set()
     response = fit.regression.response
+    base = {"log": np.e, "log10": 10.0}.get(response.expression.function, 0.0)  # so that its axis can show plain values
+    shown = {"response": response.expression.columns[0] if base else response.name, "base": base}
     observed = {"species": table.index, "y": fit.problem.rows.row_y, "residual": fit.standardized_residuals.to_numpy()}
     for variable in variables:
         if variable.expression.columns in drawn or len(drawn) == MOST_PANELS:
@@ -168,7 +170,7 @@ def curves(fit: "Fit", name: str | None, by: str | None) -> tuple[pd.DataFrame, 
         group = grouping(fit, variable) if by is None else _category(fit, by)
         members = level_names(table[group.expression.columns[0]]) if group else np.full(len(table), "")
         axis, logarithmic, x = _axis(fit, variable)
-        panel: dict[str, Any] = {"response": response.name, "predictor": axis, "by": group.name if group else ""}
+        panel: dict[str, Any] = shown | {"predictor": axis, "by": group.name if group else ""}
         panel |= {"logarithmic": logarithmic, "is_category": bool(variable.levels)}
         position = {"level": x, "x": np.nan} if variable.levels else {"level": "", "x": x}
         points.append(pd.DataFrame(panel | {"group": members} | position | observed))

@@ -91,9 +91,10 @@ class Expression:
     @property
     def function(self) -> str:
         """The outermost function, if that is applied to a plain column."""
-        node = self.node
-        plain = isinstance(node, ast.Call) and len(node.args) == 1 and isinstance(node.args[0], ast.Name)
-        return _called(node) if plain else ""
+        match self.node:
+            case ast.Call(args=[ast.Name()], keywords=[]):
+                return _called(self.node)
+        return ""
 
     @property
     def is_column(self) -> bool:

@@ -215,8 +215,9 @@ def _lengths(piece: _Piece, texts: list[str], places: Ints) -> Floats:
             return lengths
     except ValueError:
         pass
-    texts = [text.replace("\n", "").strip() for text in texts]  # some programs wrap lines inside a number
+    # Some programs wrap lines inside a number. Unless all lines show that, the first piece must be unfinished.
+    texts = [re.sub(r"\n" if piece.wrapped else r"(?<=[.eE+-])\n", "", text).strip() for text in texts]
     for text, place in zip(texts, places, strict=True):
         if text and not (re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", text) and np.isfinite(float(text))):
-            raise piece.fault(place, f"the branch length '{text[:30]}' is not a number")
+            raise piece.fault(place, f"the branch length '{' '.join(text[:30].split())}' is not a number")
     return np.array([float(text or "nan") for text in texts])
