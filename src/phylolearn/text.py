@@ -87,6 +87,11 @@ def key(name: object) -> str:
     return species_name(normalize("NFKC", str(name)).replace(".", " ")).casefold()
 
 
+def heading_key(name: object) -> str:
+    """What two spellings of a column's heading share: Basis Of Record is basisOfRecord."""
+    return key(name).replace(" ", "")
+
+
 def keys(names: Sequence[str]) -> list[str]:
     """`key` of each name, but quicker."""
     parts = normalize("NFKC", "\0".join(names)).replace(".", " ").casefold().split("\0")

@@ -170,6 +170,7 @@ def test_a_synonym_must_be_the_only_one_and_unclaimed():
     ("column", "entry", "reason"),
     [
         ("basisOfRecord", "FossilSpecimen", "fossils"),
+        ("Basis Of Record", "Fossil specimen", "fossils"),
         ("basisOfRecord", "LIVING_SPECIMEN", "captive"),
         ("establishmentMeans", "MANAGED", "captive"),
         ("degreeOfEstablishment", "captive", "captive"),

@@ -150,10 +150,9 @@ def findings(tables: Tables, dataset: Dataset, words: "Words") -> Iterator[str]:
         own = tests[(tests["name"] == fit["name"]) & (tests["kind"] == "marginal")]
         slopes = coefficients[coefficients["name"] == fit["name"]].set_index("term")
         parameter = "" if np.isnan(fit["parameter"]) else f" {words.number(round(fit['parameter'], 4))}"
-        yield (
-            f"The model {fit['name']}, {fit['formula']} ({fit['n_species']:,} species; {words.method(fit['model'])}{parameter}). "
-            + (words.terms(own, slopes) if len(own) else f"Its intercept is {words.estimate(slopes.iloc[0])}.")
-        )
+        basis = f"{fit['n_species']:,} species; {words.method(fit['model'])}{parameter}"
+        verdict = words.terms(own, slopes) if len(own) else f"Its intercept is {words.estimate(slopes.iloc[0])}."
+        yield f"The model {fit['name']}, {fit['formula']} ({basis}). {verdict}"
     for _, ranked in tables["model_comparison"].groupby("set"):
         best, second = ranked.iloc[0], ranked.iloc[1]
         yield (

@@ -11,7 +11,7 @@ from typing import Any
 
 from phylolearn.errors import InputError
 from phylolearn.io.specs import TableFile
-from phylolearn.text import find, key, read_lines, text_size
+from phylolearn.text import find, heading_key, read_lines, text_size
 
 Row = tuple[int, list[str]]
 SEPARATORS = "\t;,|"
@@ -31,7 +31,7 @@ def count_rows(spec: TableFile, width: int, most: int) -> int:
 
 def read_cells(spec: TableFile, expected: Collection[str]) -> tuple[str, list[str], Iterator[Row]]:
     """The separator, the header, and the rows below it. The header is known by an `expected` name."""
-    path, wanted = Path(spec.path), set(map(key, expected))
+    path, wanted = Path(spec.path), set(map(heading_key, expected))
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: save the table as xlsx, CSV or TSV.")
     if is_workbook(path):
@@ -104,7 +104,7 @@ def _sheet(path: Path, name: str | None, wanted: set[str]) -> Iterator[Row]:
         if name is None and len(sheets) > 1:
             tops = {title: list(islice(_sheet_rows(sheet), LOOK_AHEAD)) for title, sheet in sheets.items()}
             hits = {
-                title: len(wanted.intersection(key(cell) for _, cells in top for cell in cells))
+                title: len(wanted.intersection(heading_key(cell) for _, cells in top for cell in cells))
                 for title, top in tops.items()
                 if top
             }
@@ -129,7 +129,7 @@ def _header_row(top: list[Row], wanted: set[str]) -> int:
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in top]
     usual = sorted(filled)[len(filled) // 2]
     wide = [row for row, count in enumerate(filled) if count >= min(usual, 2)]
-    hits = {row: len(wanted.intersection(map(key, top[row][1]))) for row in wide}
+    hits = {row: len(wanted.intersection(map(heading_key, top[row][1]))) for row in wide}
     if max(hits.values()):
         return max(wide, key=hits.__getitem__)
     return next(row for row in wide if filled[row] >= usual - 1)

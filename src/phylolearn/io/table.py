@@ -14,7 +14,7 @@ from phylolearn.io.categories import merge_spellings
 from phylolearn.io.cells import count_rows, is_workbook, read_cells
 from phylolearn.io.notes import Note
 from phylolearn.io.specs import TableFile
-from phylolearn.text import SPECIES, find, key, keys, species_names
+from phylolearn.text import SPECIES, find, heading_key, keys, species_names
 from phylolearn.tree.names import count_matches, forms
 
 DASHES = ("-", "–", "—", "−")
@@ -40,11 +40,11 @@ class Table:
         self.path, self.name, self.spec = spec.path, Path(spec.path).name, spec
         self.notes: list[Note] = []
         self._species: list[str] = getattr(spec, "species", None) or []
-        wanted = {key(name) for name in (*expected, *self._species, *SPECIES, "genus") if name}
+        wanted = {heading_key(name) for name in (*expected, *self._species, *SPECIES, "genus") if name}
         self._separator, header, body = read_cells(spec, wanted)
         self.header = [name or f"column {number}" for number, name in enumerate(header, 1)]
         self.unnamed = [name for name, written in zip(self.header, header, strict=True) if not written]
-        kept = [at for at, name in enumerate(self.header) if not narrow or key(name) in wanted or at < 3]
+        kept = [at for at, name in enumerate(self.header) if not narrow or heading_key(name) in wanted or at < 3]
         most = min(MAX_CELLS // len(kept), most_rows)
         limit = f"{most_rows:,} rows" if most == most_rows else f"{MAX_CELLS:,} cells"
         too_large = InputError(f"{self.path} is over the limit of {limit}.")
@@ -63,7 +63,7 @@ class Table:
         self._kept = [self.header[at] for at in kept]
         self._places: dict[str, list[int]] = {}
         for place, name in enumerate(self._kept):
-            self._places.setdefault(key(name), []).append(place)
+            self._places.setdefault(heading_key(name), []).append(place)
 
         codes = [str(code) for code in (MISSING if spec.na is None else spec.na)]
         self._missing_texts = {"", *(code.casefold() for code in codes)}
@@ -71,7 +71,7 @@ class Table:
         self._missing_numbers = [number for number in numbers if number is not None]
 
     def has(self, name: str) -> bool:
-        return key(name) in self._places
+        return heading_key(name) in self._places
 
     def column(self, name: str | None, usual: Iterable[str] = ()) -> str:
         """The heading that is `name`; if that is None, the first of the `usual` names that is there."""
@@ -79,11 +79,12 @@ class Table:
         chosen = next(filter(self.has, candidates), candidates[0])
         if len(self.header) == 1 and not self.has(chosen):
             raise InputError(f"{self.path} has one column. Separate cells by commas, semicolons or tabs.")
-        return find(chosen, self.header, f"{self.path} has no column")
+        alike = [self._kept[place] for place in self._places.get(heading_key(chosen), [])]
+        return alike[0] if len(alike) == 1 else find(chosen, self.header, f"{self.path} has no column")
 
     def _distinct(self, name: str) -> tuple[np.ndarray, list[str]]:
         """Each row's place among the column's distinct texts."""
-        places = self._places[key(name if self.has(name) else self.column(name))]
+        places = self._places[heading_key(name if self.has(name) else self.column(name))]
         places = [place for place in places if self._kept[place] == name] or places
         if len(places) > 1:
             raise InputError(f"{self.path} has {len(places)} columns named '{name}'.")
@@ -201,9 +202,9 @@ class Table:
             chosen = [self.column(name) for name in self._species]
             return chosen, self.joined(chosen)
         single = [name for name in self._kept if self._kept.count(name) == 1]
-        usual = [name for heading in SPECIES for name in single if key(name) == key(heading)]
-        genus = [name for name in single if key(name) == "genus"]
-        epithets = [name for name in single if key(name) in ("species", "epithet", "specific epithet", "sp")]
+        usual = [name for heading in SPECIES for name in single if heading_key(name) == heading_key(heading)]
+        genus = [name for name in single if heading_key(name) == "genus"]
+        epithets = [name for name in single if heading_key(name) in ("species", "epithet", "specificepithet", "sp")]
         options = [[name] for name in dict.fromkeys([*usual, *filter(self.is_text, single), *single[:1]])]
         options += [[first, second] for first in genus for second in epithets]
         best, most, wanted = options[0] if options else [self.header[0]], 0, forms(known)

@@ -36,5 +36,6 @@ def read_yaml(path: str | Path) -> Any:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise InputError(
-            f"{path}{f', line {mark.line + 1}' if mark else ''}: {getattr(error, 'problem', error)}."
+            f"{path}{f', line {mark.line + 1}' if mark else ''}: {getattr(error, 'problem', error)}. "
+            "Indent with spaces, put a plain space after each colon, and quote text that starts with a symbol."
         ) from None
