@@ -13,7 +13,7 @@ dependencies:
   - pandas>=3.0
   - platformdirs>=4
   - pooch>=1.8
-  - pydantic>=2.9
+  - pydantic>=2.11
   - pyyaml>=6.0.1
   - rasterio>=1.4
   - requests>=2.32
