@@ -128,7 +128,7 @@ def test_one_missing_male_does_not_change_what_a_contrast_means():
     fit = fitted("y ~ a + sex", both_sexes()[:-1], individuals=True)
     contrast, within = fit.contrasts("sex").iloc[0], fit.coefficients.loc["sex = m (within species)"]
     assert_allclose([-contrast.estimate, contrast.std_error], [within.estimate, within.std_error])
-    assert any("within a species" in note for note in fit.notes)
+    assert any("for individuals of each level" in note for note in fit.notes)
 
 
 def test_rounding_is_no_variation_within_species():

@@ -9,8 +9,9 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from phylolearn.arrays import Floats
-from phylolearn.errors import InputError, unknown
+from phylolearn.errors import InputError, listing, unknown
 from phylolearn.stats.inference import t_table
+from phylolearn.stats.prediction import SCALES, on_own_scale
 from phylolearn.stats.terms import Variable, level_name, level_names
 from phylolearn.text import find
 
@@ -51,6 +52,12 @@ def _values(fit: "Fit", given: Mapping[str, Any], rows: int) -> dict[Variable, F
     return values
 
 
+def check_values(fit: "Fit", at: Mapping[str, Any]) -> None:
+    """Stop if the fit cannot be evaluated at these values."""
+    if at:
+        _values(fit, _given(fit, at), 1)
+
+
 def _mean(fit: "Fit", column: str) -> float:
     """A column's mean, in which each species counts once."""
     species = fit.problem.rows.species_of
@@ -76,18 +83,29 @@ def _by_level(fit: "Fit", category: Variable, at: Mapping[str, Any]) -> Floats:
     return fit.problem.weights_at(_values(fit, at, count) | {category: np.eye(count)}, count)
 
 
-def means(fit: "Fit", name: str, at: Mapping[str, Any]) -> pd.DataFrame:
+def means(fit: "Fit", name: str, at: Mapping[str, Any], scale: str) -> pd.DataFrame:
+    if scale not in SCALES:
+        raise unknown("Unknown scale", scale, SCALES)
     category = _category(fit, name)
-    return t_table(
-        *fit.combine(_by_level(fit, category, _given(fit, at))), pd.Index(category.levels, name=category.name)
-    )
+    weights = _by_level(fit, category, _given(fit, at))
+    table = t_table(*fit.combine(weights), pd.Index(category.levels, name=category.name))
+    return table if scale == "model" else on_own_scale(fit, table[["estimate", "lower", "upper"]])
 
 
-def contrasts(fit: "Fit", name: str, at: Mapping[str, Any], adjust: str) -> pd.DataFrame:
+def depends_on(fit: "Fit", name: str, at: Mapping[str, Any]) -> dict[str, float]:
+    """The numbers that a category interacts with, and the values at which its contrasts are taken."""
+    category, given = _category(fit, name), _given(fit, at)
+    partners = [other for term in fit.problem.chosen if category in term.variables for other in term.variables]
+    columns = [column for other in partners if not other.levels for column in other.expression.columns]
+    return {column: given.get(column, _mean(fit, column)) for column in columns}
+
+
+def contrasts(fit: "Fit", name: str, at: Mapping[str, Any], adjust: str, slope: str | None) -> pd.DataFrame:
     if adjust not in ADJUSTMENTS:
         raise unknown("Unknown adjustment", adjust, ADJUSTMENTS)
     category = _category(fit, name)
-    weights, count = _by_level(fit, category, _given(fit, at)), len(category.levels)
+    count, at = len(category.levels), _given(fit, at)
+    weights = _by_level(fit, category, at) if slope is None else _slope_weights(fit, slope, category, at)[1]
     first, second = np.array(list(combinations(range(count), 2))).T
     names = [f"{category.levels[one]} - {category.levels[other]}" for one, other in zip(first, second, strict=True)]
     estimate, error, df = fit.combine(weights[first] - weights[second])
@@ -107,10 +125,19 @@ def contrasts(fit: "Fit", name: str, at: Mapping[str, Any], adjust: str) -> pd.D
 
 
 def slopes(fit: "Fit", name: str, by: str | None, at: Mapping[str, Any]) -> pd.DataFrame:
-    found, at = _find(fit, name), _given(fit, at)
+    group = None if by is None else _category(fit, by)
+    term, weights = _slope_weights(fit, name, group, _given(fit, at))
+    index = pd.Index(group.levels, name=group.name) if group else pd.Index([term], name="term")
+    return t_table(*fit.combine(weights), index)
+
+
+def _slope_weights(fit: "Fit", name: str, group: Variable | None, at: Mapping[str, Any]) -> tuple[str, Floats]:
+    """What the slope is on, and the coefficients' weights for each level of the group."""
+    found = _find(fit, name)
     if any(variable.levels for variable in found):
         raise InputError(f"{name} is a category, which has no slope. Use contrasts('{name}').")
-    group = None if by is None else _category(fit, by)
+    if len({variable.expression.columns for variable in found}) > 1:
+        raise InputError(f"{name} is in {listing(each.name for each in found)}. Name the one whose slope you mean.")
     count = len(group.levels) if group else 1
     levels = {group: np.eye(count)} if group else {}
     variable = found[0]
@@ -125,20 +152,13 @@ def slopes(fit: "Fit", name: str, by: str | None, at: Mapping[str, Any]) -> pd.D
         above, below = (_values(fit, {**at, column: centre + shift}, count) | levels for shift in (step, -step))
         run = (above[variable] - below[variable]).flat[0] if is_single else 2 * step
     difference = (fit.problem.weights_at(above, count) - fit.problem.weights_at(below, count)) / run
-    index = (
-        pd.Index(group.levels, name=group.name)
-        if group
-        else pd.Index([variable.name if is_single else name], name="term")
-    )
-    return t_table(*fit.combine(difference), index)
+    return variable.name if is_single else name, difference
 
 
 def _is_curved(fit: "Fit", variable: Variable) -> bool:
     """Whether other variables must change along with this one, as I(x^2) does with x."""
     columns = variable.expression.columns
     others = [other.expression.columns for other in fit.problem.variables if other is not variable]
-    if variable.expression.is_column:
-        return any(columns[0] in names for names in others)
     return columns in others
 
 
@@ -163,6 +183,11 @@ def curves(fit: "Fit", name: str | None, by: str | None) -> tuple[pd.DataFrame, 
     base = {"log": np.e, "log10": 10.0}.get(response.expression.function, 0.0)  # so that its axis can show plain values
     shown = {"response": response.expression.columns[0] if base else response.name, "base": base}
     observed = {"species": table.index, "y": fit.problem.rows.row_y, "residual": fit.standardized_residuals.to_numpy()}
+    errors = fit.regression.cases.errors
+    observed["error"] = np.zeros(len(table)) if errors is None else errors
+    # A logged column is held at its geometric mean, which lies amid its points.
+    logged = [each.expression.columns[0] for each in fit.problem.variables if each.expression.is_logged]
+    centres = {column: np.exp(np.log(table[column]).groupby(level=0).mean().mean()) for column in logged}
     for variable in variables:
         if variable.expression.columns in drawn or len(drawn) == MOST_PANELS:
             continue
@@ -175,7 +200,7 @@ def curves(fit: "Fit", name: str | None, by: str | None) -> tuple[pd.DataFrame, 
         position = {"level": x, "x": np.nan} if variable.levels else {"level": "", "x": x}
         points.append(pd.DataFrame(panel | {"group": members} | position | observed))
         for level in group.levels if group else [""]:
-            at = {group.expression.columns[0]: level} if group else {}
+            at = centres | ({group.expression.columns[0]: level} if group else {})
             grid, weights = _grid(fit, variable, logarithmic, x[members == level], at)
             for form, each in {"ordinary": ordinary, "fit": fit}.items():
                 band = t_table(*each.combine(weights), pd.RangeIndex(len(weights)))[["estimate", "lower", "upper"]]
@@ -191,7 +216,7 @@ def _axis(fit: "Fit", variable: Variable) -> tuple[str, bool, np.ndarray]:
         return columns[0], False, level_names(table[columns[0]])
     if len(columns) > 1:
         return variable.name, False, variable.values(table)[:, 0]
-    return columns[0], variable.expression.function in ("log", "log10"), table[columns[0]].to_numpy(float)
+    return columns[0], variable.expression.is_logged, table[columns[0]].to_numpy(float)
 
 
 def _grid(
@@ -201,8 +226,12 @@ def _grid(
     if variable.levels:
         return {"level": variable.levels, "x": np.nan}, _by_level(fit, variable, at)
     grid = (np.geomspace if logarithmic else np.linspace)(x.min(), x.max(), CURVE_POINTS)
-    if len(variable.expression.columns) > 1:
-        values = _values(fit, at, CURVE_POINTS) | {variable: np.tile(grid[:, None], variable.width)}
-    else:
-        values = _values(fit, at | {variable.expression.columns[0]: grid}, CURVE_POINTS)
+    values, columns = _values(fit, at, CURVE_POINTS), variable.expression.columns
+    if len(columns) > 1:
+        values[variable] = np.tile(grid[:, None], variable.width)
+    else:  # other variables of this column alone follow it, as I(x^2) does x; a ratio with it stays as it is
+        along = pd.DataFrame({columns[0]: grid})
+        values |= {
+            each: each.values(along) for each in values if each.expression.columns == columns and not each.levels
+        }
     return {"level": "", "x": grid}, fit.problem.weights_at(values, CURVE_POINTS)

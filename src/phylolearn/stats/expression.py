@@ -31,6 +31,7 @@ SIMPLE: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
     "I": (np.positive, np.positive),
 }
 FUNCTIONS = (*SIMPLE, "scale", "poly", "factor", "C")
+INSTEAD = {"log2": "log(x, 2)", "ln": "log(x)", "as.factor": "factor(x)", "relevel": "the level as `reference`"}
 OPERATORS = {ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide, ast.Pow: np.power}
 Memory = dict[ast.AST, Any]  # what `scale` and `poly` learnt from the data that were fitted
 
@@ -59,7 +60,9 @@ class Expression:
                     f"the functions {', '.join(FUNCTIONS)}. Put a column's odd name in `backticks`."
                 )
             if token["function"] and token["function"] not in FUNCTIONS:
-                raise unknown("The formula has an unknown function", token["function"], FUNCTIONS)
+                name = token["function"]
+                hint = f"Write {INSTEAD[name]}." if name in INSTEAD else f"It may use {', '.join(FUNCTIONS)}."
+                raise InputError(f"The formula has an unknown function '{name}'. {hint}")
             if token["raw"]:
                 return f"raw={token['raw'] == 'T'}"
             if not token["column"]:
@@ -95,6 +98,14 @@ class Expression:
             case ast.Call(args=[ast.Name()], keywords=[]):
                 return _called(self.node)
         return ""
+
+    @property
+    def is_logged(self) -> bool:
+        """Whether it is of one column, and takes that column's logarithm somewhere."""
+        calls = [
+            node for node in ast.walk(self.node) if isinstance(node, ast.Call) and _called(node) in ("log", "log10")
+        ]
+        return len(self.columns) == 1 and any(isinstance(call.args[0], ast.Name) for call in calls if call.args)
 
     @property
     def is_column(self) -> bool:

@@ -177,18 +177,24 @@ class Fit:
             raise InputError("likelihood_ratio takes another fit from regress.")
         return term_tests.likelihood_ratio(self, other)
 
-    def contrasts(self, category: str, at: Mapping[str, Any] | None = None, adjust: str = "tukey") -> pd.DataFrame:
+    def contrasts(
+        self, category: str, at: Mapping[str, Any] | None = None, adjust: str = "tukey", slope: str | None = None
+    ) -> pd.DataFrame:
         """The difference between each pair of a category's levels, with the columns of `coefficients`.
 
         Other numbers are at their means and other categories are averaged equally, unless `at` gives values.
         p-values and intervals are adjusted for the number of pairs by "tukey", by "bonferroni", or by "none".
+        With `slope`, the differences are between the levels' slopes on that predictor.
         A category that varies within species, such as sex, is compared within them.
         """
-        return effects.contrasts(self, category, at or {}, adjust)
+        return effects.contrasts(self, category, at or {}, adjust, slope)
 
-    def means(self, category: str, at: Mapping[str, Any] | None = None) -> pd.DataFrame:
-        """The expected response at each level of a category, with other predictors as in `contrasts`."""
-        return effects.means(self, category, at or {})
+    def means(self, category: str, at: Mapping[str, Any] | None = None, scale: str = "model") -> pd.DataFrame:
+        """The expected response at each level of a category, with other predictors as in `contrasts`.
+
+        `scale="response"` undoes the response's transformation, and gives only estimate, lower and upper.
+        """
+        return effects.means(self, category, at or {}, scale)
 
     def slopes(self, predictor: str, by: str | None = None, at: Mapping[str, Any] | None = None) -> pd.DataFrame:
         """The slope on a number, for each level of the category `by`, with the columns of `coefficients`.

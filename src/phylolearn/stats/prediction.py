@@ -33,13 +33,11 @@ def predict(
     names = _tips(fit, new) if relatives and fit.n_trees else None
     estimates, variances = np.array([_on_tree(each, weights, interval, names) for each in fit.solutions]).swapaxes(0, 1)
     table = t_table(*pool(estimates, variances, fit.df_residual), new.index, level)
-    bounds = table[["estimate", "lower", "upper"]].to_numpy()
-    if scale == "response":
-        bounds = _on_own_scale(fit, bounds)
-    return pd.DataFrame(bounds, new.index, ["prediction", "lower", "upper"])
+    bounds = table[["estimate", "lower", "upper"]].rename(columns={"estimate": "prediction"})
+    return on_own_scale(fit, bounds) if scale == "response" else bounds
 
 
-def _on_own_scale(fit: "Fit", bounds: Floats) -> Floats:
+def on_own_scale(fit: "Fit", bounds: pd.DataFrame) -> pd.DataFrame:
     """Predictions and their limits with the response's transformation undone, which may swap the limits."""
     response, table = fit.regression.response, fit.regression.cases.table
     expression = response.expression
@@ -47,8 +45,8 @@ def _on_own_scale(fit: "Fit", bounds: Floats) -> Floats:
     column = table[expression.columns[0]].to_numpy(float)
     if not np.allclose(undone, column, atol=1e-6 * np.ptp(column)):
         raise InputError(f"{expression.text} cannot be undone for all values of {expression.columns[0]}.")
-    bounds = expression.invert(bounds, response.memory)
-    return np.column_stack([bounds[:, 0], np.sort(bounds[:, 1:], axis=1)])
+    values = expression.invert(bounds.to_numpy(), response.memory)
+    return pd.DataFrame(np.column_stack([values[:, 0], np.sort(values[:, 1:], axis=1)]), bounds.index, bounds.columns)
 
 
 def _values(fit: "Fit", new: pd.DataFrame) -> dict[Variable, Floats]:

@@ -222,6 +222,10 @@ def _require_fittable(
         )
     if not design.kept[:-1].all():
         X = data[:, :-1]
-        raise InputError(Design(X, intercept).describe_collinearity(X, int(np.argmin(design.kept)), names))
+        column = int(np.argmin(design.kept))
+        lone = (
+            " Its level has only one species, which cannot give a slope." if np.count_nonzero(X[:, column]) == 1 else ""
+        )
+        raise InputError(Design(X, intercept).describe_collinearity(X, column, names) + lone)
     if not design.kept[-1]:
         raise InputError(f"{response} follows exactly from the predictors. Is it among them in other units?")

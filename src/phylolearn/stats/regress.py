@@ -122,6 +122,9 @@ class Regression:
             raise unknown("Unknown method", options.method, ("ML", "REML"))
         self.cases: Cases = usable_cases(formula, data, self.trees[0], options.species, options.error)
         formula, table = self.cases.formula, self.cases.table
+        unnamed = self.trees[0] is None and self.cases.species_column is None and data.index.dtype.kind in "iu"
+        if options.individuals and unnamed and data.index.is_unique:
+            raise InputError("Without a tree, `individuals` needs `species`: the column that says whose they are.")
         self.response, y = self._response()
         try:
             self.terms = Terms(formula, table, resolve_reference(options.reference, formula), joint)

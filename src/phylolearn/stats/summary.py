@@ -47,9 +47,18 @@ def cautions(fit: "Fit") -> Iterator[str]:
         others = [other for other in fit.problem.chosen if other is not term and not other.contains(term)]
         if any(variable.levels for variable in term.variables) and not fit.problem.terms.stand_alone(others):
             yield f"The test of {term.name} depends on the reference levels, for want of an intercept or a main effect."
+    for term in fit.problem.chosen:
+        if term.has_every_level:
+            yield (
+                f"{term.name} has a coefficient for every level, so its test is of all being zero, not of "
+                "their differing."
+            )
     for variable in fit.problem.variables:
         if variable in rows.held:
-            yield f"Contrasts, means and predictions for {variable.name} compare individuals within a species."
+            yield (
+                f"Contrasts, means, slopes and predictions for {variable.name} are for individuals of each level, in a "
+                "species that was sampled as the average one was."
+            )
         if variable.levels:
             column = fit.regression.cases.table[variable.expression.columns[0]]
             sizes = pd.Series(rows.species_of).groupby(level_names(column)).nunique()

@@ -86,6 +86,11 @@ class Term:
     variables: tuple[Variable, ...]
     columns: tuple[Column, ...]
 
+    @property
+    def has_every_level(self) -> bool:
+        """Whether some category in it has no reference, for want of an intercept or a main effect."""
+        return any(variable.levels and at == 0 for column in self.columns for variable, at in column.parts)
+
     def contains(self, other: "Term") -> bool:
         return set(self.variables) > set(other.variables)
 

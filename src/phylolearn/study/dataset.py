@@ -132,7 +132,7 @@ class Dataset:
     def model(self, name: str) -> "Regression":
         """Of one of the study's `models`."""
         spec = self.questions.models[name]
-        options = spec.model_dump(exclude={"formula", "species", "only", "select"})
+        options = spec.model_dump(exclude={"formula", "species", "only", "at", "select"})
         formula = parse_formula(spec.formula, tuple(self.questions.dot))
         return self._regression(formula, self.table[chosen_rows(spec, self.table)], options, ":")
 

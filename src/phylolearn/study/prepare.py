@@ -11,6 +11,7 @@ from phylolearn.geo.specs import STATISTICS
 from phylolearn.io.notes import Note
 from phylolearn.io.store import Tables
 from phylolearn.io.table import Table
+from phylolearn.stats import effects
 from phylolearn.stats.cases import describe_dropped
 from phylolearn.stats.formula import named_columns as formula_columns
 from phylolearn.stats.selection import subsets
@@ -231,7 +232,9 @@ def _try_fits(dataset: Dataset) -> list[Note]:
     for name, model in questions.models.items():
         with naming(f"In the model {name}"):
             regression = first.model(name)
-            notes += [Note("model", name, "noted", text) for text in regression.fit().notes if "end of its" not in text]
+            fit = regression.fit()
+            notes += [Note("model", name, "noted", text) for text in fit.notes if "end of its" not in text]
+            effects.check_values(fit, model.at)
             if model.select:
                 subsets(regression)
     return notes

@@ -140,6 +140,8 @@ class Model(Spec):
     """The column of names, as under `traits`."""
     only: dict[str, Annotated[list[Level], Listed]] = {}
     """Keeps the rows that have these levels of some columns: {sex: male, order: [Primates, Rodentia]}."""
+    at: dict[str, Level] = {}
+    """The values of other predictors at which contrasts and slopes are taken. By default their means."""
     select: bool = False
     """Also fit all subsets of its terms, and average them."""
 
