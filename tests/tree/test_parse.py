@@ -79,11 +79,28 @@ def test_numbers_stand_for_taxa_and_lines_cut_at_one_width_are_joined(write):
         ("((Aus\nbus:1,b:1):1,c:2);", "line break"),
         ("#NEXUS\nbegin trees; translate 1 a 2 b, 3 c;\ntree t = ((1:1,2:1):1,3:2);", "line 3.* tip 2 is not in"),
         ("#NEXUS\nbegin trees; translate 1 a, 1 b;\ntree t = (1:1,1:1);", "exactly one name"),
+        ("#NEXUS\nbegin trees\ntranslate 1 a, 2 b; tree t = (1:1,2:1);", "line 2.*lacks its semicolon"),
+        ("#NEXUS\nbegin trees\ntree t = (a:1,b:1); tree u = (a:2,b:2);", "line 2.*lacks its semicolon"),
+        ("#NEXUS\nbegin trees;\ntranlsate 1 a, 2 b; tree t = (1:1,2:1);", "line 3.*misspelt"),
+        ("#NEXUS\nbegin trees; translate 1 a, 2 b, 3 c, 4 d; tree t = (((1:1,2:1)3:1):1,4:3);", "a comma is missing"),
+        ("#NEXUS\nbegin taxa; dimensions ntax=2; taxlabels a a b; end; begin trees; tree t = (1:1,2:1);", "NTAX"),
+        ("((a:1,b:1)'x y:1,'c c':2,d:2);", "column 11: the quotation marks"),
+        ("((a:1,b:1)\n c:2,\n d:3);", "a comma is missing"),
     ],
 )
 def test_a_broken_file_gets_the_place_and_the_cause(write, text, message):
     with pytest.raises(InputError, match=message):
         read_tree(write("t", text))
+
+
+def test_trees_take_the_taxa_that_they_are_linked_to(write):
+    taxa = "begin taxa; title 'set one'; taxlabels a b c; end; begin taxa; title two; taxlabels c b a; end;"
+    trees = "begin trees; link taxa = set_one; tree t = ((1:1,2:1):1<color = 5, x = 1 >,3:2); end;"
+    assert read_tree(write("t", f"#NEXUS\n{taxa}\n{trees}")).names == ["a", "b", "c"]
+
+
+def test_clustal_s_line_breaks_and_paml_s_end_mark_are_read(write):
+    assert len(read_trees(write("t", "(\n(\na:1,\nb:1)\n100:1,\nc:2)\nTRICHOTOMY;\n//end of file"))) == 1
 
 
 def test_trees_that_are_passed_over_are_not_parsed(write):

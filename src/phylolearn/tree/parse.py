@@ -21,6 +21,7 @@ _HIDDEN = re.compile(f"{_COMMENT}|{_QUOTED}")
 _LEAD = re.compile(rf"(?:\s++|{_COMMENT}|#nexus)*+", re.IGNORECASE)
 _TREE_HEAD = re.compile(rf"\w+(?:\s++|{_COMMENT}|\*)*+({_QUOTED}|[^=\[(]*+)(?:\s++|{_COMMENT})*+=")
 _TREE_START = re.compile(rf"(?:\s++|{_COMMENT})*+(?:\d+(?:[ \t]+\d+)?\s+)?")  # PHYLIP counts species and trees first
+_MESQUITE_NOTE = re.compile(r"<\s*\w+\s*=[^<>()]*>")
 _FILLER = "\x01"
 OPEN, CLOSE, COMMA, COLON = b"(),:"
 
@@ -37,42 +38,67 @@ class Sketch:
 
 def trees_in(text: str) -> Iterator[tuple[str, Callable[[], Sketch]]]:
     """Each tree's name, and a function that parses it. A tree that is passed over costs only the search for its end."""
-    nexus = text[:6].lower() == "#nexus" or re.search(r"(?i)begin\s+\w+\s*;", text[:5000]) is not None
-    block, count = "", 0
-    taxa: dict[str, str] = {}
+    if text[:6].lower() == "#nexus" or re.search(r"(?i)begin\s+\w+\s*;", text[:5000]):
+        yield from _nexus_trees(text)
+        return
+    for count, (start, first, end) in enumerate(_statements(text), 1):
+        if count > 1 and text.startswith("//", first):  # PAML's mark for the end of a file
+            return
+        yield str(count), partial(_sketch, text, start, end, {}, False)
+
+
+def _nexus_trees(text: str) -> Iterator[tuple[str, Callable[[], Sketch]]]:
+    block, title, ntax, count = "", "", None, 0
+    taxa: dict[str, dict[str, str]] = {}  # by the title of their block
+    names: dict[str, str] = {}
     translation: dict[str, str] = {}
-    for start, end in _statements(text):
-        first = _end_of(_LEAD, text, start)
-        if first >= end:
-            continue
-        if not nexus:
-            count += 1
-            yield str(count), partial(_sketch, text, start, end, {}, False)
-            continue
-        command, *rest = re.findall(r"\w+", text[first : min(first + 40, end)].lower()) or [""]
-        if command in ("begin", "end", "endblock"):
-            block, translation = rest[0] if command == "begin" and rest else "", {}
-        elif command == "taxlabels":
-            # Without a TRANSLATE table, numbers stand for the taxa in their order, unless they are names themselves.
-            words = _Piece(text, first + len(command), end).words()
-            taxa = {str(number): word for number, word in enumerate(words, 1)} | {word: word for word in words}
-        elif command == "translate" and block == "trees":
-            translation = _Piece(text, first + len(command), end).pairs()
-        elif command in ("tree", "utree") and block == "trees":
+    for _, first, end in _statements(text):
+        command = (re.findall(r"\w+", text[first : min(first + 40, end)].lower()) or [""])[0]
+        if command in ("tree", "utree") and block == "trees":
             count += 1
             if not (head := _TREE_HEAD.match(text, first, end)):
                 raise _fault(text, first, "a tree must be written as `tree NAME = (...);`")
             name = _unquote(head[1].strip()) or str(count)
-            yield name, partial(_sketch, text, head.end(), end, translation or taxa, command == "utree")
+            yield name, partial(_sketch, text, head.end(), end, translation or names, command == "utree")
+            continue
+        if command not in ("begin", "end", "endblock", "title", "dimensions", "taxlabels") and block != "trees":
+            continue
+        rest = _Piece(text, first + len(command), end)
+        if command in ("begin", "end", "endblock"):
+            block = (rest.plain.lower().split() or [""])[0] if command == "begin" else ""
+            title, ntax, translation = "", None, {}
+        if block == "trees" and command == "translate":
+            translation = rest.pairs()
+        elif block == "trees" and re.search(r"(?i)\btranslate\s|=\s*\(|,", rest.plain):
+            raise _fault(text, first, "this command is misspelt, or lacks its semicolon")
+        elif command == "title":
+            title = _title(text[rest.start : end])
+        elif command == "link" and len(taxa) > 1:
+            if (linked := _title(text[rest.start : end].partition("=")[2])) not in taxa:
+                raise _fault(text, first, "the file has no TAXA block of this title")
+            names = taxa[linked]
+        elif command == "dimensions" and (found := re.search(r"(?i)ntax\s*=\s*(\d+)", rest.plain)):
+            ntax = int(found[1])
+        elif command == "taxlabels":
+            # Without a TRANSLATE table, numbers stand for the taxa in their order, unless they are names themselves.
+            words = rest.words()
+            numbers = {str(number): word for number, word in enumerate(words, 1)} if ntax in (None, len(words)) else {}
+            taxa[title] = names = numbers | {word: word for word in words}
 
 
-def _statements(text: str) -> Iterator[tuple[int, int]]:
+def _title(written: str) -> str:
+    return _unquote(written.strip()).lower().replace("_", " ")
+
+
+def _statements(text: str) -> Iterator[tuple[int, int, int]]:
+    """Where each statement starts, where its first word does, and where it ends."""
     start = 0
     while start < len(text):
         end = _end_of(_STATEMENT, text, start)
         if text[end : end + 1] == "[":
             raise _fault(text, end, "this comment is not closed by ]")
-        yield start, end
+        if (first := _end_of(_LEAD, text, start)) < end:
+            yield start, first, end
         start = end + 1
 
 
@@ -99,6 +125,8 @@ class _Piece:
         self.text, self.start, self.plain = text, start, text[start:end]
         if any(mark in self.plain for mark in "['\""):
             self.plain = _HIDDEN.sub(lambda m: (" " if m[0][0] == "[" else _FILLER) * len(m[0]), self.plain)
+        if "<" in self.plain:
+            self.plain = _MESQUITE_NOTE.sub(lambda note: " " * len(note[0]), self.plain)
 
     def fault(self, at: int, cause: str) -> InputError:
         return _fault(self.text, self.start + int(at), cause)
@@ -179,7 +207,8 @@ def _sketch(text: str, start: int, end: int, names: dict[str, str], unrooted: bo
         if label in names:
             labels[tip] = names[label]
         elif label.isdigit():
-            raise piece.fault(at[tip], f"tip {label} is not in the file's table of names")
+            raise piece.fault(at[tip], f"tip {label} is not in the file's table of names, or NTAX does not fit it")
+    _check_inner_labels(piece, before[closes + 1].tolist(), places[closes] + 1, names, labels)
     return Sketch(parent, length, labels, flag[1].upper() == "R" if flag else False if unrooted else None)
 
 
@@ -206,6 +235,22 @@ def _check_punctuation(
         raise piece.fault(
             len(piece.plain.rstrip()), f"the tree ends with {level[-1]} ( not closed. It may be cut short"
         )
+
+
+def _check_inner_labels(piece: _Piece, inner: list[str], places: Ints, names: dict[str, str], tips: list[str]) -> None:
+    """A missing comma or quotation mark can turn tips into the label of a node."""
+    if not "".join(inner).strip():
+        return
+    absent = set(names.values()).difference(tips)
+    swallowed = absent if absent <= {names.get(label.strip()) for label in inner} else set()
+    if not swallowed and not re.search(f"[\n{_FILLER}]", "".join(inner)):
+        return
+    for label, place in zip(inner, places.tolist(), strict=True):
+        if re.search(rf"{_FILLER}[^{_FILLER}\s]", label):
+            raise piece.fault(place, "the quotation marks of this label do not enclose it")
+        on_next_line = place != places[-1] and re.match(r"[ \t]*\n\s*[^\s\d.]", label) and not piece.wrapped
+        if on_next_line or names.get(label.strip()) in swallowed:
+            raise piece.fault(place, "a comma is missing after this ). A clade's name must follow it on the same line")
 
 
 def _lengths(piece: _Piece, texts: list[str], places: Ints) -> Floats:
