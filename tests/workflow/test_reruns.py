@@ -2,12 +2,14 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from running import CASES, planned, read, rules_in, snakemake, table
 
 from phylolearn import InputError
 from phylolearn.analyses.plan import Plan
+from phylolearn.geo.specs import Rasters
 from phylolearn.study import fingerprint, folder
 from phylolearn.study.job import Step
 
@@ -22,8 +24,10 @@ def here(tmp_path, monkeypatch):
 
 
 def dated(step, study="study.yaml"):
-    """When a step's settings last changed, once a run is planned."""
-    return os.stat(Plan({"study": study}, writes=True).settings("study", step)).st_mtime_ns
+    """When a step's settings last changed, once a run is planned and that step has run."""
+    settings = Path(Plan({"study": study}, writes=True).settings("study", step))
+    folder.record_outputs(settings, Step.read(settings).fingerprint, [], "log")
+    return settings.stat().st_mtime_ns
 
 
 def test_two_settings_that_swap_values_rerun_and_a_step_reads_no_other_key(here, write):
@@ -46,6 +50,34 @@ def test_contents_count_and_dates_do_not(here):
     (here / "t.csv").write_text((here / "t.csv").read_text().replace("6.4", "6.5"))
     os.utime("t.csv", ns=(stat.st_atime_ns, stat.st_mtime_ns))
     assert dated("prepare") > before
+
+
+def test_a_change_that_was_planned_but_not_run_survives_the_loss_of_dates(here):
+    dated("regress.whole")
+    (here / "t.csv").write_text((here / "t.csv").read_text().replace("6.4", "6.5"))
+    dated("prepare")
+    os.utime("results/study/steps/settings/regress.whole.json", (0, 0))
+    assert dated("regress.whole") > 0
+
+
+def test_another_study_that_differs_only_in_its_variants_is_refused(here, write):
+    write("study.yaml", MODELS + "variants: {v: {exclude: [Saurina alba]}}")
+    dated("prepare")
+    write("b/study.yaml", MODELS.replace(" t.", " ../t.") + "variants: {w: {exclude: [Saurina alba]}}")
+    with pytest.raises(InputError, match="holds the results of study.yaml"):
+        dated("prepare", "b/study.yaml")
+
+
+def test_rasters_of_one_name_that_swap_folders_count_as_changed(here, monkeypatch):
+    files = [here / "now/x.tif", here / "past/x.tif"]
+    monkeypatch.setattr(fingerprint, "_raster_parts", lambda spec: files)
+    digests = set()
+    for texts in (["warm", "colder"], ["colder", "warm"]):
+        for file, text in zip(files, texts, strict=True):
+            file.parent.mkdir(exist_ok=True)
+            file.write_text(text)
+        digests.add(fingerprint.Checksums(here / "memory").of_input(Rasters(path="c.vrt")))
+    assert len(digests) == 2
 
 
 @pytest.mark.parametrize(
@@ -115,6 +147,6 @@ def test_files_of_format_1_go_unless_they_are_current_or_edited(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
         os.utime(tmp_path / name, (0, 1000 if name == "figures/old.png" else 0))
-    folder.record_outputs(report := tmp_path / "steps/settings/report.json", [], "report.log")
+    folder.record_outputs(report := tmp_path / "steps/settings/report.json", "", [], "report.log")
     folder.tidy(tmp_path, [str(report)], [str(tmp_path / "figures/kept.pdf")])
     assert sorted(path.name for path in tmp_path.rglob("*.*")) == ["kept.pdf", "old.png", "own.pdf", "report.json"]

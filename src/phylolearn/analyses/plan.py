@@ -1,8 +1,8 @@
 """What a run consists of: each study's steps, their settings files, and their outputs. The rules read it.
 
 A step's settings file holds the keys that it may read, and a fingerprint of them, of the contents of the user's
-files and of the code. The file gets a new date only when that fingerprint changes, and the date is all that
-Snakemake needs. So nothing depends on .snakemake/.
+files, of the code and of the steps before it. The file gets a new date unless the step last ran with that
+fingerprint, and the date is all that Snakemake needs. So nothing depends on .snakemake/, or on a copy's dates.
 """
 
 import json
@@ -48,6 +48,7 @@ class Plan(Project):
         self._checksums = Checksums(Path(RESOURCES, ".checksums.json"))
         self.downloads = {source.file: source for source in self.sources.values() if source.sha256}
         self.simulated = [f"{RESOURCES}/{source.file}" for source in self.sources.values() if source.simulated]
+        self._planned: dict[tuple[str, str], dict[str, Any]] = {}
         self._started: dict[str, bool] = {}  # the studies of this run, and whether it goes as far as the report
 
     def shown(self) -> Iterator[tuple[str, Analysis]]:
@@ -135,12 +136,32 @@ class Plan(Project):
             self._check(main)
             for name in (main, *self.variants(main)):
                 for each in self._steps(name):
-                    self._write(Path(self._path(name, each)), self._settings(name, each))
+                    path, saved = Path(self._path(name, each)), self._settings(name, each)
+                    self._write(path, saved)
+                    if not folder.has_run(path, saved["fingerprint"]):
+                        path.touch()
             self._checksums.save()
         self._started[main] = self._started.get(main) or step == "report"
         return self._path(study, step)
 
+    def _before(self, study: str, step: str) -> list[tuple[str, str]]:
+        """The studies and steps whose outputs a step reads."""
+        kind, _, detail = step.partition(".")
+        family = (study, *self.variants(study))
+        if kind in ("extract_climate", "prepare"):
+            owners = [path.removeprefix("results/").removesuffix("/steps/climate.npz") for path in self.climate(study)]
+            return [(owner, "extract_climate") for owner in owners if kind == "prepare"]
+        if kind == "report":
+            return [(name, each) for name in family for each in self._steps(name) if each != step]
+        if kind == "show":
+            return [(study, each) for each in self._steps(study) if each.startswith(f"{detail}.")]
+        reads = analyses()[kind].reads if kind in analyses() else ()
+        further = [(study, "read_further")] if "further" in reads and self.further(study) else []
+        return [(name, "prepare") for name in (family if "variants" in reads else [study])] + further
+
     def _settings(self, study: str, step: str) -> dict[str, Any]:
+        if (study, step) in self._planned:
+            return self._planned[study, step]
         kind, _, detail = step.partition(".")
         keys = STEP_KEYS.get(kind, ())
         extra: dict[str, Any] = {}
@@ -164,8 +185,9 @@ class Plan(Project):
             extra |= {"variants": list(self.studies[study].variants)} if "variants" in analysis.reads else {}
         code = code_digest(presentation=kind in ("write_data", "show", "report"))
         contents = [self._contents(getattr(self.studies[study], key)) for key in keys]
-        saved = {"fingerprint": digest([keys, contents, extra, code]), "keys": keys, "extra": extra}
-        return saved | {"study": self._values(study, keys)}
+        before = [self._settings(*earlier)["fingerprint"] for earlier in self._before(study, step)]
+        saved = {"fingerprint": digest([keys, contents, extra, code, before]), "keys": keys, "extra": extra}
+        return self._planned.setdefault((study, step), saved | {"study": self._values(study, keys)})
 
     def _values(self, study: str, keys: tuple[str, ...]) -> dict[str, Any]:
         return self.studies[study].model_dump(mode="json", include=set(keys), exclude_defaults=True)
@@ -191,8 +213,9 @@ class Plan(Project):
     def _check(self, study: str) -> None:
         """A user's study must have its columns, and a results folder of its own."""
         if study not in self.built_in:
-            check_columns(*(self.studies[name] for name in (study, *self.variants(study))))
-            contents = self._contents(self.studies[study].model_copy(update={"variants": {}}))
+            family = {name: self.studies[name] for name in (study, *self.variants(study))}
+            check_columns(*family.values())
+            contents = self._contents({name: each.model_copy(update={"variants": {}}) for name, each in family.items()})
             folder.claim(Path("results", study), self.files[study], digest(contents))
 
     def _fits(self, path: Path, source: Source) -> bool:

@@ -66,7 +66,7 @@ class Checksums:
         files = sorted(_raster_parts(spec)) if isinstance(spec, Rasters) else [spec.path]
         if files == [spec.path]:
             return self.of(spec.path)
-        return digest(sorted((Path(file).name, self.of(file)) for file in files))
+        return digest([(Path(file).name, self.of(file)) for file in files])  # in the order of their paths
 
     def save(self) -> None:
         if self._changed:

@@ -37,7 +37,7 @@ def claim(folder: Path, study_file: Path, contents: str) -> None:
     write_text(folder / OWNER, json.dumps(here))
 
 
-def record_outputs(settings: Path, outputs: list[str], log: str) -> None:
+def record_outputs(settings: Path, fingerprint: str, outputs: list[str], log: str) -> None:
     """Note what a job wrote, and remove what it wrote last time and no longer does."""
     folder = settings.parents[2]
     record = folder / "steps/written" / settings.name
@@ -45,7 +45,15 @@ def record_outputs(settings: Path, outputs: list[str], log: str) -> None:
         if str(path) not in outputs:
             _remove(path, folder)
     written = {os.path.relpath(path, folder): checksum(path) for path in outputs}
-    write_text(record, json.dumps({"outputs": written, "log": os.path.relpath(log, folder)}))
+    write_text(
+        record, json.dumps({"fingerprint": fingerprint, "outputs": written, "log": os.path.relpath(log, folder)})
+    )
+
+
+def has_run(settings: Path, fingerprint: str) -> bool:
+    """Whether the job of this settings file last ran with this fingerprint."""
+    record = settings.parents[1] / "written" / settings.name
+    return record.is_file() and json.loads(record.read_text(encoding="utf-8")).get("fingerprint") == fingerprint
 
 
 def tidy(folder: Path, settings: Collection[str], outputs: Collection[str]) -> None:

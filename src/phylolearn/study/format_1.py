@@ -15,8 +15,9 @@ FORMAT_1 = {
     "read_trees": "data/steps/supertrees.json",
     "match_species": "data/steps/candidates.tsv data/steps/tips.tsv",
     "extract_climate": "data/steps/climate.tsv data/steps/presence.npy data/steps/site_counts.tsv",
-    "merge_species": "data/steps/*merged.tsv data/steps/design.tsv data/steps/responses.tsv data/steps/predictors.tsv",
-    "read_further": "data/steps/*further*.tsv",
+    "merge_species": "data/steps/merged.tsv data/steps/unmerged.tsv data/steps/design.tsv data/steps/responses.tsv "
+    "data/steps/predictors.tsv",
+    "read_further": "data/steps/further_taxa.tsv data/steps/further_design.tsv data/steps/design_for_further.tsv",
     "subset_tree": "data/steps/trees.json data/species.tsv data/dropped.tsv data/tree.nwk",
     "write_labels": "data/steps/labels.json",
     "count_richness": "models/richness.tsv",

@@ -70,7 +70,7 @@ def job(snakemake: Any) -> Iterator[Step]:
         yield step
         if Step.read(settings).fingerprint != step.fingerprint:  # the outputs would pass for the new settings'
             raise InputError("The study was changed and planned anew while this job ran. Run it again.")
-        record_outputs(settings, list(snakemake.output), snakemake.log[0])
+        record_outputs(settings, step.fingerprint, list(snakemake.output), snakemake.log[0])
 
 
 def lines_logged(prefix: str, since: float) -> list[str]:
