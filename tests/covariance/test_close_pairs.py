@@ -90,3 +90,15 @@ def test_brownian_data_on_a_coalescent_tree_are_left_alone(n):
         brownian, estimated = (regress("x2 ~ x1", data, tree, model=model) for model in ("BM", "lambda"))
         assert_allclose(brownian.coefficients.estimate, expected[0], rtol=1e-5)
         assert estimated.log_likelihood > expected[2] - 1e-6
+
+
+@pytest.mark.parametrize("gap", [1.1e-3, 5e-3])
+def test_a_pair_a_little_further_apart_counts_only_if_it_contradicts_the_rest(gap):
+    tree = with_close_pairs(1, 1, gap * simulate_tree(30, random_state=1).height)
+    data = simulate_traits(tree, 2).eval("y = x1 / 2 + x2 / 4")
+    one, other = (tree.names[at] for at in np.argsort(tree.length[tree.tips])[:2])
+    data.loc[other] = data.loc[one] + pd.Series({"x1": 1.0, "x2": 0, "y": 0.5})
+    assert regress("y ~ x1", data, tree, model="BM").coefficients.estimate["x1"] == pytest.approx(0.5, abs=0.05)
+    data.loc[other, "y"] += 1.5
+    with pytest.raises(SingularError, match=f"{one}.* {other}"):
+        regress("y ~ x1", data, tree, model="BM")

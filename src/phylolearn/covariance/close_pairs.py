@@ -5,6 +5,7 @@ false spike at lambda 1. Many close pairs check each other, and are left alone.
 """
 
 import numpy as np
+from scipy.special import betainc
 
 from phylolearn.arrays import Floats
 from phylolearn.covariance.covariance import Covariance
@@ -15,6 +16,8 @@ CLOSE = 1e-3  # the path between two tips, as a share of both their depths
 ALIKE = 100  # pairs up to so many times as far apart as the closest can check it
 LEVERAGE = 0.8  # the share of all that is known of a slope
 SHIFT = 2.0  # in standard errors
+NEAR = 1e-2  # a pair within this path counts only if it outweighs and contradicts the other species
+RARE = 1e-3  # the p-value at which it contradicts them
 
 
 def deciding_pair(covariance: Covariance, design: Design, y: Floats, can_yield: bool) -> list[str]:
@@ -28,9 +31,11 @@ def deciding_pair(covariance: Covariance, design: Design, y: Floats, can_yield: 
         return []
     distance = _distances(lineages, lineages.depth)
     closest = distance <= ALIKE * distance.min()
-    if distance.min() >= CLOSE or closest.sum() > design.size + 1:
+    alone = distance.min() < CLOSE and closest.sum() <= design.size + 1
+    if not alone and not 0 < (distance < NEAR).sum() <= design.size + 1:
         return []
-    close = np.flatnonzero((distance < CLOSE) & (_distances(lineages, covariance.depth) < CLOSE))
+    limit = CLOSE if alone else NEAR
+    close = np.flatnonzero((distance < limit) & (_distances(lineages, covariance.depth) < limit))
     first, second = lineages.left[close], lineages.right[close]
 
     # Once whitened, the second tip's row is the pair's contrast.
@@ -39,9 +44,13 @@ def deciding_pair(covariance: Covariance, design: Design, y: Floats, can_yield: 
     residuals = white[:, -1] - basis @ (white[:, -1] @ basis)
     leverage = (basis[second] ** 2).sum(axis=1)
     variance = residuals @ residuals / (len(y) - design.size)
-    deciding = leverage > LEVERAGE
-    deciding |= residuals[second] ** 2 * leverage > SHIFT**2 * variance * (1 - leverage) ** 2  # Cook's distance
-    if can_yield:
+    if alone:
+        deciding = leverage > LEVERAGE
+        deciding |= residuals[second] ** 2 * leverage > SHIFT**2 * variance * (1 - leverage) ** 2  # Cook's distance
+    else:
+        explained = residuals[second] ** 2 / np.maximum((1 - leverage) * (residuals @ residuals), 1e-300)
+        deciding = (leverage > 0.5) & (betainc((len(y) - design.size - 1) / 2, 0.5, 1 - explained) < RARE)  # its t test
+    if alone and can_yield:
         deciding |= (y[first] == y[second]) & (distance[close] < CLOSE / ALIKE)
         together = basis[second[closest[close]]]
         if len(together) > 1 and np.linalg.norm(together, 2) ** 2 > LEVERAGE:
