@@ -272,3 +272,28 @@ def test_select_refuses():
     ]:
         with pytest.raises(InputError, match=message):
             select(formula, data, TREE, **options)
+
+
+def test_slopes_are_contrasted_and_means_come_back_on_the_response_s_scale():
+    fit = fitted("log(mass) ~ a * g")
+    contrast, coefficient = fit.contrasts("g", slope="a", adjust="none").loc["v - u"], fit.coefficients.iloc[4]
+    assert_allclose([-contrast.estimate, contrast.p_value], [coefficient.estimate, coefficient.p_value])
+    assert_allclose(fit.means("g", scale="response"), np.exp(fit.means("g")[["estimate", "lower", "upper"]]))
+    assert effects.depends_on(fit, "g", {}) == pytest.approx({"a": DATA.a.mean()})
+
+
+def test_a_ratio_stays_fixed_along_the_curve_of_its_denominator():
+    fit = fitted("y ~ log(mass) + I(a / mass)")
+    line = effects.curves(fit, "log(mass)", None)[1].query("form == 'fit'")
+    assert_allclose(np.diff(line.estimate) / np.diff(np.log(line.x)), fit.coefficients.estimate["log(mass)"])
+    assert fit.slopes("log(mass)").estimate.iloc[0] == pytest.approx(fit.coefficients.estimate["log(mass)"])
+
+
+def test_a_test_of_all_levels_against_zero_says_so():
+    assert any("all being zero" in note for note in fitted("y ~ 0 + g").notes)
+    assert not fitted("y ~ g", model="BM").notes
+
+
+def test_individuals_without_a_tree_must_say_whose_they_are():
+    with pytest.raises(InputError, match="needs `species`"):
+        fitted("y ~ a", both_sexes().reset_index(drop=True), None, individuals=True)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import re
 import shutil
 import subprocess
 
@@ -88,10 +89,11 @@ def test_the_perceptrons_say_which_species_they_scored(built):
 def test_the_latex_tables_compile(built, tmp_path):
     inputs = "\n\n".join(path.read_text() for path in built.glob("results/newts/tables/*.tex"))
     assert r"fat\_\% \& \textless{}b" in inputs
-    preamble = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
+    preamble = r"\documentclass{article}\usepackage{booktabs,longtable}\textwidth=16cm\begin{document}"
     (tmp_path / "all.tex").write_text(f"{preamble}\n{inputs}\\end{{document}}")
     done = subprocess.run(["pdflatex", "-halt-on-error", "-draftmode", "all"], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stdout[-1500:]
+    assert max(map(float, re.findall(rb"([\d.]+)pt too wide", done.stdout)), default=0) < 40  # within the margin
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")

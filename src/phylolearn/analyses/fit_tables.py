@@ -1,5 +1,6 @@
 """A Fit as rows of result tables, for the analyses that regress."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -65,14 +66,17 @@ def term_tests(fit: "Fit", kind: str = "marginal") -> pd.DataFrame:
     return fit.anova(kind).assign(n_species=fit.n_species, _column=columns, _sign=signs)
 
 
-def effect_tables(fit: "Fit", **keys: str) -> Tables:
+def effect_tables(fit: "Fit", at: Mapping[str, Any], **keys: str) -> Tables:
     """Each category's `contrasts`, the `slopes` by group, the `residuals`, and the figure's `points` and `lines`."""
-    from phylolearn.stats.effects import curves
+    from phylolearn.stats.effects import curves, depends_on
 
     terms = fit.problem.terms
-    contrasts = [labelled(fit.contrasts(each.name), category=each.name) for each in terms.variables if each.levels]
+    contrasts = []
+    for category in (each.name for each in terms.variables if each.levels):
+        values = ", ".join(f"{name} = {value:.4g}" for name, value in depends_on(fit, category, at).items())
+        contrasts.append(labelled(fit.contrasts(category, at).assign(at=values), category=category))
     slopes = [
-        labelled(fit.slopes(number.name, group.name).rename_axis("level"), term=number.name, category=group.name)
+        labelled(fit.slopes(number.name, group.name, at).rename_axis("level"), term=number.name, category=group.name)
         for term in terms.terms
         if len(term.variables) == 2
         for number, group in (term.variables, term.variables[::-1])
@@ -80,7 +84,7 @@ def effect_tables(fit: "Fit", **keys: str) -> Tables:
     ]
     residuals = {"predicted": fit.fitted, "raw_residual": fit.residuals, "residual": fit.standardized_residuals}
     tables = {
-        "contrasts": _stacked(contrasts, ["category", "contrast"]).assign(n_species=fit.n_species),
+        "contrasts": _stacked(contrasts, ["category", "contrast", "at"]).assign(n_species=fit.n_species),
         "slopes": _stacked(slopes, ["term", "category", "level"]).assign(n_species=fit.n_species),
         "residuals": pd.DataFrame({name: column.to_numpy() for name, column in residuals.items()}, fit.fitted.index),
     }

@@ -10,11 +10,11 @@ import phylolearn as pl
 from phylolearn.analyses.declaration import Analysis, Figure, Inputs, Output, Table, joined, labelled
 from phylolearn.analyses.fit_tables import SHOWN, TESTS, effect_tables, glossary, term_tests
 from phylolearn.analyses.regressions import CONTRASTS, FITTED, RESIDUALS, SLOPES
-from phylolearn.errors import InputError
+from phylolearn.errors import InputError, counted
 from phylolearn.io.store import Tables
 from phylolearn.stats.formula import named_columns
 from phylolearn.study.dataset import Dataset
-from phylolearn.study.settings import Study
+from phylolearn.study.settings import Model, Study
 
 if TYPE_CHECKING:
     from phylolearn.report.words import Words
@@ -40,7 +40,8 @@ def run(inputs: Inputs) -> Tables:
             ]
             tables |= {"subsets": selection.table, "averages": selection.coefficients.assign(importance=weights)}
         tables = {kind: labelled(table.assign(n_species=fit.n_species), name=name) for kind, table in tables.items()}
-        tables |= effect_tables(fit, name=name) | {"fits": pd.DataFrame([{"name": name} | _statistics(fit)])}
+        tables |= effect_tables(fit, spec.at, name=name)
+        tables["fits"] = pd.DataFrame([{"name": name} | _statistics(fit) | {"options": _options(spec)}])
         tables["residuals"] = dataset.as_written(tables["residuals"]).assign(_response=regression.response.name)
         parts.append(
             {f"model_{kind}": table for kind, table in tables.items()} | {"glossary": glossary(regression.terms)}
@@ -62,6 +63,19 @@ def _statistics(fit: "Fit") -> dict[str, object]:
         "reference": ", ".join(f"{name} = {level}" for name, level in fit.reference.items()),
         "note": " ".join(fit.notes),
     }
+
+
+def _options(spec: Model) -> str:
+    """What sets this fit apart from a plain one of the same formula."""
+    options = [
+        "REML" if spec.method == "REML" else "",
+        "parameter fixed" if spec.parameter is not None else "",
+        f"standard errors from {spec.error}" if spec.error else "",
+        "with noise" if spec.noise else "",
+        "individuals" if spec.individuals else "",
+        *(f"only {column} = {' or '.join(map(str, levels))}" for column, levels in spec.only.items()),
+    ]
+    return ", ".join(filter(None, options))
 
 
 def _comparisons(fits: dict[str, "Fit"]) -> pd.DataFrame:
@@ -88,8 +102,9 @@ def outputs(study: Study) -> Iterator[Output]:
         "The models",
         "Each model with its parameter and that parameter's 95% profile interval, on a tree of height 1. R-squared is "
         "between species, against the intercept alone under the same covariance.",
-        {"name": "Name", "formula": "Formula", "model": "Model", "n_species": "n", "parameter": "Parameter"}
-        | {"aicc": "AICc", "adjusted_r_squared": "Adjusted R²", "reference": "Reference", "note": "Note"},
+        {"name": "Name", "formula": "Formula", "model": "Model", "options": "Options", "n_species": "n"}
+        | {"parameter": "Parameter", "aicc": "AICc", "adjusted_r_squared": "Adjusted R²", "reference": "Reference"}
+        | {"note": "Note"},
         group="",
     )
     yield Table(
@@ -108,7 +123,7 @@ def outputs(study: Study) -> Iterator[Output]:
         {"kind": "Test", **TESTS, "n_species": "n"},
         "name",
     )
-    columns = {"category": "Category", "contrast": "Contrast", **SHOWN, "n_species": "n"}
+    columns = {"category": "Category", "contrast": "Contrast", "at": "At", **SHOWN, "n_species": "n"}
     yield Table("model_contrasts", "Contrasts", CONTRASTS, columns, "name")
     columns = {"term": "Term", "category": "Category", "level": "Level", **SHOWN, "n_species": "n"}
     yield Table("model_slopes", "Slopes by group", SLOPES, columns, "name")
@@ -149,10 +164,10 @@ def findings(tables: Tables, dataset: Dataset, words: "Words") -> Iterator[str]:
     for _, fit in tables["model_fits"].iterrows():
         own = tests[(tests["name"] == fit["name"]) & (tests["kind"] == "marginal")]
         slopes = coefficients[coefficients["name"] == fit["name"]].set_index("term")
-        parameter = "" if np.isnan(fit["parameter"]) else f" {words.number(round(fit['parameter'], 4))}"
-        basis = f"{fit['n_species']:,} species; {words.method(fit['model'])}{parameter}"
+        basis = [f"{fit['n_species']:,} species", words.evolution(fit["model"], fit["parameter"]), fit["options"]]
         verdict = words.terms(own, slopes) if len(own) else f"Its intercept is {words.estimate(slopes.iloc[0])}."
-        yield f"The model {fit['name']}, {fit['formula']} ({basis}). {verdict}"
+        title = f"The model {fit['name']}, {fit['formula']} ({'; '.join(filter(None, basis))})."
+        yield f"{title} {verdict} {fit['note']}".strip()
     for _, ranked in tables["model_comparison"].groupby("set"):
         best, second = ranked.iloc[0], ranked.iloc[1]
         yield (
@@ -162,7 +177,7 @@ def findings(tables: Tables, dataset: Dataset, words: "Words") -> Iterator[str]:
     for name, subsets in tables["model_subsets"].groupby("name", sort=False) if "model_subsets" in tables else []:
         yield (
             f"Of the {len(subsets):,} subsets of {name}, the best is {subsets['formula'].iloc[0]}, with a weight of "
-            f"{subsets['weight'].iloc[0]:.2f}. The number within 2 AICc of it is {(subsets['delta'] <= 2).sum() - 1}."
+            f"{subsets['weight'].iloc[0]:.2f} and {counted((subsets['delta'] <= 2).sum() - 1, 'rival')} within 2 AICc."
         )
 
 

@@ -9,13 +9,13 @@ from phylolearn.study.settings import Study
 
 FITTED = (
     "The data with the fitted lines and their 95% confidence bands, or with each category's mean and its interval. "
-    "Other numbers are held at their means and other categories averaged, so lines need not pass through the points. "
-    "Dashed is ordinary regression. Species beyond 3 SD, given their relatives, are named. Up to 9 "
-    "predictors are drawn."
+    "Other numbers are held at their means (geometric, if logged) and other categories averaged, so lines need not "
+    "pass through the points. Dashed is ordinary regression. Bars on points are known standard errors. Species beyond "
+    "3 SD, given their relatives, are named. Up to 9 predictors are drawn."
 )
 CONTRASTS = (
-    "Differences between the levels of each category, with other numbers at their means. The p-values and 95% "
-    "intervals are adjusted for the number of pairs by Tukey's method."
+    "Differences between the levels of each category. If it interacts with a number, they hold only at the value "
+    "shown. The p-values and 95% intervals are adjusted for the number of pairs by Tukey's method."
 )
 SLOPES = "The slope within each group, for each number that interacts with a category, with 95% confidence intervals."
 RESIDUALS = (
@@ -31,7 +31,7 @@ def run(inputs: Inputs) -> Tables:
         for model in ("ordinary", *inputs.study.evolution):
             tables, fit = target_fit(regression, target, model, intervals=True)
             if fit and model == "lambda":
-                tables |= effect_tables(fit, target=target)
+                tables |= effect_tables(fit, {}, target=target)
                 tables["profiles"] = labelled(fit.profile(201).to_frame(), target=target)
             parts.append(tables)
         parts.append({"glossary": glossary(regression.terms)})
@@ -68,7 +68,7 @@ def outputs(study: Study) -> Iterator[Output]:
         {"model": "Model", "n_species": "n", "parameter": "Parameter", "lower": "Lower", "upper": "Upper"}
         | {"on_bound": "On a bound", "aic": "AIC", "r_squared": "R²", "note": "Note"},
     )
-    columns = {"category": "Category", "contrast": "Contrast", **SHOWN, "n_species": "n"}
+    columns = {"category": "Category", "contrast": "Contrast", "at": "At", **SHOWN, "n_species": "n"}
     yield Table("contrasts", "Contrasts", f"Lambda regression. {CONTRASTS}", columns)
     columns = {"term": "Term", "category": "Category", "level": "Level", **SHOWN, "n_species": "n"}
     yield Table("slopes", "Slopes by group", f"Lambda regression. {SLOPES}", columns)

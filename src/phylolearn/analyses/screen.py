@@ -9,7 +9,7 @@ import pandas as pd
 import phylolearn as pl
 from phylolearn.analyses.declaration import Analysis, Figure, Inputs, Output, Table, joined, labelled
 from phylolearn.analyses.fit_tables import TESTS, glossary, target_fit, term_tests
-from phylolearn.errors import counted
+from phylolearn.errors import counted, listing
 from phylolearn.io.store import Tables
 from phylolearn.study.dataset import Dataset
 from phylolearn.study.settings import Evolution, Study
@@ -43,13 +43,13 @@ def run(inputs: Inputs) -> Tables:
     for table in (slopes, tests):
         rates = table.groupby("model")["p_value"].transform(false_discovery_rates)
         table.insert(table.columns.get_loc("n_species"), "q_value", rates)
-    found = (tests["q_value"] <= LEVEL).groupby(tests["model"], sort=False).sum()
+    found = (tests["q_value"] <= LEVEL).groupby(tests["model"], sort=False).agg(count="sum", tested="size")
     return {
         "associations": slopes,
         "term_tests": tests,
         "model_choice": tables["fits"],
         "outcomes": outcomes(tests),
-        "found": found.rename("count").reset_index(),
+        "found": found.reset_index(),
         "signal": _signals(dataset, inputs.study.seed),
         "glossary": tables["glossary"],
     }
@@ -161,14 +161,22 @@ def findings(tables: Tables, dataset: Dataset, words: "Words") -> Iterator[str]:
         text += f" Of the survivors, {survivors.iloc[0]} are with {words(survivors.index[0])}."
     yield text
 
-    others = found.drop(["ordinary", "lambda"])
-    if (others != found["lambda"]).any():
-        wins = choice.loc[choice.groupby("target")["aic"].idxmin(), "model"].value_counts()
-        each = ", ".join(f"{words.method(str(name))} {count}" for name, count in others.items())
+    others = tables["found"].set_index("model").drop(["ordinary", "lambda"])
+    unfitted = choice[choice["aic"].isna()]
+    if (others["count"] != found["lambda"]).any() and len(others):
+        each = ", ".join(
+            f"{words.method(str(name))} {count}" + ("" if tested == len(links) else f" of {tested}")
+            for name, count, tested in others.itertuples()
+        )
+        text = f"The other models of evolution find: {each}."
+        whole = choice[~choice["target"].isin(unfitted["target"])]
+        wins = whole.loc[whole.groupby("target")["aic"].idxmin(), "model"].value_counts()
         best = ", ".join(f"{words.method(str(name))} for {count}" for name, count in wins.head(2).items())
+        yield f"{text} By AIC the best model is {best} of {counted(wins.sum(), 'response')}." if best else text
+    if len(unfitted):
         yield (
-            f"The other models of evolution find: {each}. By AIC the best model is {best} of "
-            f"{counted(wins.sum(), 'response')}."
+            f"One close pair of tips would decide some fits of {listing(map(words, unfitted['target'].unique()))}, so "
+            f"these are left out: {', '.join(map(words.method, unfitted['model'].unique()))}."
         )
 
 

@@ -33,7 +33,7 @@ def outputs(study: Study) -> Iterator[Output]:
     columns = {"variant": "Variant", "term": "Term", **SHOWN, "n_species": "n"}
     if study.targets:
         caption = "The lambda regression in the study and in each variant, with 95% confidence intervals."
-        yield Figure("sensitivity", "Sensitivity", f"{caption} Numbers are per standard deviation.")
+        yield Figure("sensitivity", "Sensitivity", f"{caption} Numbers are per standard deviation in the main study.")
         yield Table("sensitivity", "Sensitivity", f"{caption} Coefficients are per unit.", columns)
     if study.models:
         caption = "Each model's coefficients in the study and in each variant, with 95% confidence intervals."

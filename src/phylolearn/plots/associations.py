@@ -20,8 +20,10 @@ def draw(labels: Labels, outcomes: pd.DataFrame, found: pd.DataFrame) -> Figure:
     terms, layout = list(outcomes["term"].unique()), _layout(labels, list(outcomes["target"].unique()))
     rows = [name for name, _ in next(iter(layout.values()))]
 
-    figure = Figure(figsize=(style.WIDTH, 3.4 + 0.19 * len(rows)))
-    top, bottom = figure.subfigures(2, squeeze=False, height_ratios=[1.9 + 0.19 * len(rows), 1.5]).flat
+    names = [labels(term)[:36] for term in terms]
+    heights = [0.19 * len(rows) + max(1.9, 0.7 + 0.055 * max(map(len, names))), 1.5]
+    figure = Figure(figsize=(style.WIDTH, sum(heights)))
+    top, bottom = figure.subfigures(2, squeeze=False, height_ratios=heights).flat
     panels = top.subplots(1, len(layout), sharey=True, squeeze=False)[0]
     size = float(np.clip(300 / (len(terms) * len(layout)), 3, 6.5))
     for axes, (title, targets) in zip(panels, layout.items(), strict=True):
@@ -44,7 +46,7 @@ def draw(labels: Labels, outcomes: pd.DataFrame, found: pd.DataFrame) -> Figure:
                 fontsize=size,
                 color=colour,
             )
-        axes.set_xticks(range(len(terms)), [labels(term)[:36] for term in terms], rotation=90, fontsize=size)
+        axes.set_xticks(range(len(terms)), names, rotation=90, fontsize=size)
         axes.set_yticks(range(len(rows)), [name[:44] for name in rows], fontsize=6.5)
         axes.set(title=title, ylim=(len(rows) - 0.5, -0.5), aspect=0.8 if len(terms) * len(layout) < 16 else "auto")
         axes.tick_params(length=0)
@@ -57,7 +59,8 @@ def draw(labels: Labels, outcomes: pd.DataFrame, found: pd.DataFrame) -> Figure:
 
     axes, counts = bottom.subplots(), found.set_index("model")["count"]
     colours = [style.ORANGE if name == "ordinary" else style.BLUE for name in counts.index]
-    axes.bar_label(axes.bar([method(name) for name in counts.index], counts, 0.6, color=colours))
+    tops = [str(count) if tested == len(outcome) else f"{count} of {tested}" for _, count, tested in found.to_numpy()]
+    axes.bar_label(axes.bar([method(name) for name in counts.index], counts, 0.6, color=colours), tops)
     axes.set(
         ylabel=f"Links found\n(of {len(outcome)})", xlabel="Model of evolution", ylim=(0, 1.2 * max(counts.max(), 1))
     )

@@ -33,6 +33,8 @@ def draw(labels: Labels, points: pd.DataFrame, lines: pd.DataFrame) -> Figure:
             for by, group in dict.fromkeys(zip(curves["by"], curves["group"], strict=True))
         }
         x = (_means if own["is_category"].iloc[0] else _lines)(axes, own, curves, looks)
+        if own["error"].any():
+            axes.vlines(x, own["y"] - own["error"], own["y"] + own["error"], style.DARK, linewidth=0.3, alpha=0.5)
         _name_outliers(axes, own.assign(x=x))
         axes.set_xlabel(style.wrap(labels(str(predictor))))
         if axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
@@ -78,6 +80,8 @@ def _lines(axes: Axes, points: pd.DataFrame, curves: pd.DataFrame, looks: dict[s
 
 def _means(axes: Axes, points: pd.DataFrame, curves: pd.DataFrame, looks: dict[str, dict]) -> pd.Series:
     levels, groups = list(curves["level"].unique()), list(looks)
+    if all(level.isdecimal() for level in levels):
+        levels.sort(key=int)
 
     def place(rows: pd.DataFrame) -> pd.Series:
         return rows["level"].map(levels.index) + rows["group"].map(
@@ -112,12 +116,13 @@ def _name_outliers(axes: Axes, points: pd.DataFrame) -> None:
     low, high = axes.get_ylim()
     heights = spread(far["y"].to_numpy(), 0.05 * (high - low), low, high)
     for name, x, y, height in zip(far["species"], far["x"], far["y"], heights, strict=True):
-        on_right = x > points["x"].median()
+        on_right = axes.transLimits.transform(axes.transScale.transform((x, y)))[0] > 0.5
         axes.plot(x, y, "o", markersize=6, markerfacecolor="none", color=style.DARK, markeredgewidth=0.5)
         side: dict[str, Any] = {
             "ha": "right" if on_right else "left",
             "va": "center",
             "style": "italic",
             "fontsize": 5.5,
+            "bbox": {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5},
         }
         axes.annotate(name[:30], (x, height), (-5 if on_right else 5, 0), textcoords="offset points", **side)

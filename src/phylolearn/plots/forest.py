@@ -14,6 +14,8 @@ def forest(
 ) -> Figure:
     """`describe` gives the look and the label of each value of the column `by`."""
     slopes = table[table["_slope"]].dropna(subset="estimate")
+    # One SD for all series, so that a different spread does not pass for a different slope.
+    slopes["predictor_sd"] = slopes.groupby(["target", "term"])["predictor_sd"].transform("first")
     per_sd = slopes["predictor_sd"].notna()
     unit = (
         "Change per SD of the predictor" if per_sd.all() else "Change per SD of a number, or per unit of another term"

@@ -11,7 +11,9 @@ from phylolearn.plots.labels import Labels, method, number
 VARIABLES = ("target", "term", "variable", "category")
 METHODS = ("model", "truth", "learner", "form", "folds", "solver", "shape")
 ONE_DECIMAL = ("aic", "aicc", "delta")
+OPTIONAL = ("note", "reference", "options", "at")  # columns that are left out if empty
 LONG = 40  # rows above which a table may break across pages
+LINE, SMALL_LINE, NARROWEST = 80, 115, 12  # characters on a 16 cm line, in normal and small type; in a wrapped column
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{character: "{" + character + "}" for character in "[]*"},
@@ -47,7 +49,7 @@ class Readable:
     @classmethod
     def of(cls, table: pd.DataFrame, declared: Table, labels: Labels) -> "Readable":
         names = [name for name in declared.columns if name in table]
-        names = [name for name in names if name not in ("note", "reference") or table[name].fillna("").ne("").any()]
+        names = [name for name in names if name not in OPTIONAL or table[name].fillna("").ne("").any()]
         columns = [_cells(table, name, labels) for name in names]
         groups = table[declared.group].tolist() if declared.group in table else [""] * len(table)
         rows = []
@@ -62,18 +64,34 @@ class Readable:
 
     def latex(self) -> str:
         environment = "longtable" if len(self.rows) > LONG else "tabular"
-        alignment = "".join("r" if flag else "l" for flag in self.numeric)
+        alignment, is_wide = self._alignment()
         head = [r"\toprule", self._latex_row(self.headings), r"\midrule", *[r"\endhead"] * (len(self.rows) > LONG)]
         lines = [
             r"% Needs \usepackage{booktabs,longtable}",
+            *[r"\begingroup\scriptsize\setlength{\tabcolsep}{2pt}"] * is_wide,
             rf"\begin{{{environment}}}{{{alignment}}}",
             *head,
             *map(self._latex_row, self.rows),
             r"\bottomrule",
             *([self._latex_row([self.note])] if self.note else []),
             rf"\end{{{environment}}}",
+            *[r"\endgroup"] * is_wide,
         ]
         return "\n".join(lines) + "\n"
+
+    def _alignment(self) -> tuple[str, bool]:
+        """LaTeX's column types, and whether the table needs small type. Text wraps if that is not enough."""
+        rows = [self.headings, *(row for row in self.rows if len(row) == len(self.headings))]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        room = SMALL_LINE - len(widths)
+        cap = max(widths)
+        while cap > NARROWEST and sum(min(width, cap) for width in widths) > room:
+            cap -= 1
+        types = [
+            rf"p{{{0.95 * cap / SMALL_LINE:.2f}\linewidth}}" if width > cap else "r" if numeric else "l"
+            for width, numeric in zip(widths, self.numeric, strict=True)
+        ]
+        return "".join(types), sum(widths) + 2 * len(widths) > LINE
 
     def _latex_row(self, cells: list[str]) -> str:
         texts = ["".join(_LATEX.get(character, character) for character in " ".join(cell.split())) for cell in cells]

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from phylolearn.analyses.fit_tables import WITHIN
+from phylolearn.covariance.evolution import evolution
 from phylolearn.errors import listing
 from phylolearn.plots.labels import Labels, method, number
 
@@ -28,18 +30,29 @@ class Words:
     def estimate(self, row: pd.Series) -> str:
         return f"{number(row['estimate'])} (95% interval {number(row['lower'])} to {number(row['upper'])})"
 
+    def evolution(self, model: str, parameter: float) -> str:
+        """OU, alpha = 2.10"""
+        if pd.isna(parameter):
+            return method(model)
+        name = evolution(model).parameter
+        value = f"{name} = {number(0 if abs(parameter) < 5e-5 else parameter)}"
+        return value if name == model else f"{method(model)}, {value}"
+
     def terms(self, tests: pd.DataFrame, coefficients: pd.DataFrame) -> str:
         """What the marginal tests of one regression say. `coefficients` is indexed by column."""
         found, others = [], []
+        split = {term.removesuffix(WITHIN) for term in tests["term"] if term.endswith(WITHIN)}
         for _, test in tests.iterrows():
             p = f"p = {number(test['p_value'])}"
+            name = self(test["_column"] if test["_column"] and test["p_value"] < LEVEL else test["term"])
+            name += ", between species" if test["term"] in split else ""
             if test["p_value"] >= LEVEL:
-                others.append(f"{self(test['term'])} ({p})")
+                others.append(f"{name} ({p})")
             elif test["_column"]:
                 row = coefficients.loc[test["_column"]]
-                found.append(f"{self(test['_column'])} has a coefficient of {self.estimate(row)}, {p}")
+                found.append(f"{name} has a coefficient of {self.estimate(row)}, {p}")
             else:
-                found.append(f"{self(test['term'])} matters (F = {number(test['F'])} on {test['df']} df, {p})")
+                found.append(f"{name} matters (F = {number(test['F'])} on {test['df']} df, {p})")
         sentences = ["; ".join(found)] if found else []
         sentences += [f"No clear effect: {listing(others, 12)}"] if others else []
         return ". ".join(sentences) + "."

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from phylolearn.arrays import Floats
-from phylolearn.errors import InputError, unknown
+from phylolearn.errors import InputError
 
 QUOTED = r"""`[^`]+`|"[^"]+"|'[^']+'"""
 NAME = r"(?:[^\W\d]|\.(?=[^\W\d]))[\w.]*"

@@ -171,7 +171,7 @@ def _keep_usable(
     lost = reasons.iloc[~in_study, 0]
     species["reason"] = species["reason"].fillna(lost[~lost.index.duplicated()])
     for user, why in reasons[in_study].items():
-        outcome = f"left out of {user}" if table.index.is_unique else f"has rows left out of {user}"
+        outcome = f"left out of {user}" if table.index.is_unique else f"partly left out of {user}"
         notes += [Note("species", str(name), outcome, reason) for name, reason in why[why != ""].items()]
     return table[usable].copy()
 
