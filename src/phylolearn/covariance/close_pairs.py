@@ -17,7 +17,7 @@ ALIKE = 100  # pairs up to so many times as far apart as the closest can check i
 LEVERAGE = 0.8  # the share of all that is known of a slope
 SHIFT = 2.0  # in standard errors
 NEAR = 1e-2  # a pair within this path counts only if it outweighs and contradicts the other species
-RARE = 1e-3  # the p-value at which it contradicts them
+RARE = 0.01  # the p-value at which it contradicts them
 
 
 def deciding_pair(covariance: Covariance, design: Design, y: Floats, can_yield: bool) -> list[str]:
