@@ -46,7 +46,9 @@ class TableFile(File):
     decimal: Literal[".", ","] | None = None
     """The decimal mark. By default it is found from the numbers, and asked for if they could be read both ways."""
     na: Annotated[list[str | float], BeforeValidator(as_list)] | None = None
-    """The entries that mean missing, besides an empty cell. They replace the usual ones."""
+    """Entries that mean missing, besides the usual ones. With an empty list, only an empty cell does."""
+    not_na: Annotated[list[str | float], BeforeValidator(as_list)] = []
+    """The entries that are real values, although they look like codes for missing ones."""
     letter_case: Literal["ignore", "keep"] | None = None
     """Whether categories that differ only in case are one. By default words are, and short codes are asked about."""
 

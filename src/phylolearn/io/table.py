@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -11,21 +11,31 @@ import pandas as pd
 from phylolearn.errors import InputError, counted
 from phylolearn.io import numerals
 from phylolearn.io.categories import merge_spellings
-from phylolearn.io.cells import count_rows, is_workbook, read_cells
+from phylolearn.io.cells import LOOK_AHEAD, count_rows, is_workbook, read_cells
 from phylolearn.io.notes import Note
 from phylolearn.io.specs import TableFile
 from phylolearn.text import SPECIES, find, heading_key, keys, species_names
-from phylolearn.tree.names import count_matches, forms
+from phylolearn.tree.names import best_column, forms
+from phylolearn.tree.read import naming
 
 DASHES = ("-", "–", "—", "−")
 MISSING = ("NA", "N/A", "#N/A", "n.a.", "NaN", "NULL", "?", ".", *DASHES, -999, -9999, -99999, -999.9, -32768)
-MAX_CELLS = 50_000_000
+UNKNOWN = ("unknown", "no data", "nd", "n.d.", "missing", "not known", "undetermined")
+MAX_CELLS, WIDE = 50_000_000, 100
+
+
+def _entries(codes: Iterable[object]) -> tuple[set[str], set[float]]:
+    """Codes as text, and those that are numbers as such."""
+    texts = {str(code).casefold() for code in codes}
+    numbers = (numerals.parse(text, numerals.evident_mark([text]) or ".") for text in texts)
+    return texts, {number for number in numbers if number is not None}
 
 
 class Table:
     """A table as text, indexed by line. Columns are found whatever their case, and typed when asked for.
 
     `expected` names mark the header. With `narrow` no other column is kept; `rows` reads only so many.
+    With `listed`, a wide table keeps besides only its columns of text, which may hold the species' names.
     `notes` collects what was assumed in the columns that were asked for.
     """
 
@@ -36,6 +46,7 @@ class Table:
         narrow: bool = False,
         rows: int | None = None,
         most_rows: int = 10**9,
+        listed: bool = False,
     ) -> None:
         self.path, self.name, self.spec = spec.path, Path(spec.path).name, spec
         self.notes: list[Note] = []
@@ -45,30 +56,43 @@ class Table:
         self.header = [name or f"column {number}" for number, name in enumerate(header, 1)]
         self.unnamed = [name for name, written in zip(self.header, header, strict=True) if not written]
         kept = [at for at, name in enumerate(self.header) if not narrow or heading_key(name) in wanted or at < 3]
+        if listed and len(kept) > WIDE:
+            top = list(islice(body, LOOK_AHEAD))
+            body = chain(top, body)
+            texts = {at for at in kept if any(re.search(r"[^\W\d][\w ]{4}", row[at]) for _, row in top)}
+            kept = [at for at in kept if at in texts or heading_key(self.header[at]) in wanted or at < 3]
         most = min(MAX_CELLS // len(kept), most_rows)
         limit = f"{most_rows:,} rows" if most == most_rows else f"{MAX_CELLS:,} cells"
         too_large = InputError(f"{self.path} is over the limit of {limit}.")
         if rows is None and count_rows(spec, len(header), most) > most + 60:
             raise too_large
-        lines, cells = [], []
-        for line, row in islice(body, rows or most + 1):
-            lines.append(line)
-            cells.append([row[at] for at in kept] if narrow else row)
+        lines: list[int] = []
+        cells: list[str] = []
+        try:
+            for line, row in islice(body, rows or most + 1):
+                lines.append(line)
+                cells.extend([row[at] for at in kept] if len(kept) < len(row) else row)
+            self._cells = np.array(cells, dtype=object).reshape(-1, len(kept))
+        except MemoryError:
+            cells.clear()
+            raise InputError(f"{self.path} does not fit in memory. Remove the columns that are not used.") from None
         if len(lines) > most:
             raise too_large
         if not lines:
             raise InputError(f"{self.path} has no rows below its header.")
         self.lines = pd.Index(lines, name="line")
-        self._cells = np.array(cells, dtype=object)
         self._kept = [self.header[at] for at in kept]
         self._places: dict[str, list[int]] = {}
         for place, name in enumerate(self._kept):
             self._places.setdefault(heading_key(name), []).append(place)
 
-        codes = [str(code) for code in (MISSING if spec.na is None else spec.na)]
-        self._missing_texts = {"", *(code.casefold() for code in codes)}
-        numbers = (numerals.parse(code, numerals.evident_mark([code]) or ".") for code in codes)
-        self._missing_numbers = [number for number in numbers if number is not None]
+        self._asks = spec.na != [] and not set(MISSING).issubset(spec.na or [])  # such lists are complete
+        self._declared, declared_numbers = _entries(spec.na or [])
+        self._real_texts, self._real_numbers = _entries(spec.not_na)
+        usual = [code for code in MISSING if self._asks and code not in self._real_numbers]
+        usual_texts, usual_numbers = _entries(usual)
+        self._missing_texts = {"", *self._declared, *(usual_texts - self._real_texts)}
+        self._missing_numbers = [*declared_numbers, *usual_numbers]
 
     def has(self, name: str) -> bool:
         return heading_key(name) in self._places
@@ -91,11 +115,14 @@ class Table:
         codes, texts = pd.factorize(self._cells[:, places[0]])
         return codes, [" ".join(text.replace("\u200b", "").split()) for text in texts]
 
+    def count_distinct(self, name: str) -> int:
+        return len(set(self._cells[:, self._kept.index(self.column(name))]))
+
     def _present(self, name: str) -> tuple[np.ndarray, list[str | None]]:
         """The same, with None for those that mean missing. Beside a plus, a minus is a value."""
         codes, texts = self._distinct(name)
         missing = self._missing_texts
-        if self.spec.na is None and {"+", "++"} & set(texts):
+        if self._declared.isdisjoint(DASHES) and {"+", "++"} & set(texts):
             missing = missing - set(DASHES)
             texts = ["-" if text in DASHES else text for text in texts]
         return codes, [None if text.casefold() in missing else text for text in texts]
@@ -111,7 +138,7 @@ class Table:
         return text[-1].isdigit() and any(numerals.parse(text, mark) in self._missing_numbers for mark in ".,")
 
     def is_text(self, name: str) -> bool:
-        """Whether most entries do not start like a number; or they are a few labels, such as 1st and 2nd."""
+        """Whether most entries do not start like a number; or they are a few labels, such as 1st, 2x or 1-2."""
         codes, texts = self._present(name)
         votes = np.array([0 if t is None else -1 if re.match(r"\W{0,3}\d", t) else 1 for t in texts])
         if votes[codes].sum() > 0:
@@ -122,7 +149,8 @@ class Table:
         units = {re.sub(r"[-\d.,\s]", "", text) for text in present}
         measured = len(present) > 2 and all(re.fullmatch(r"[-\d.,]+ ?(?!st|nd|rd|th)[^\W\d]+", t) for t in present)
         few = len(present) <= max(np.count_nonzero(votes[codes]) / (4 if measured else 2), 2)
-        return len(units) > 1 and few
+        classes = all(re.fullmatch(r"\d+[xXnN]|[\d.,]+ ?[-–] ?[\d.,]+", text) for text in present)
+        return few and (len(units) > 1 or (classes and bool(present)))
 
     def numbers(self, name: str) -> pd.Series:
         codes, texts = self._present(name)
@@ -131,17 +159,27 @@ class Table:
         for code, value in enumerate(values):
             if value is None or abs(value) == np.inf:
                 some = any(text and value is not None for text, value in zip(texts, values, strict=True))
-                hint = "" if some else ". Remove any units; or, if the column holds categories, give its `reference`"
+                hint = "" if some else ". Remove any units; or, if these are categories, name one under `reference`"
                 raise self._fault(name, codes, code, f"'{texts[code]}' is not a number like 12{mark}5{hint}")
         numbers = np.array(values, dtype=float)
         coded = np.isin(numbers, self._missing_numbers)
         for code in np.flatnonzero(coded).tolist():
             self._note(name, f"{counted((codes == code).sum(), 'cell')} missing", f"{texts[code]} is a code for that")
         numbers[coded] = np.nan
-        if self.spec.na is None and (odd := numerals.suspect_code(numbers, codes)) is not None:
-            fault = f"{texts[odd]} looks like a code for a missing value. If it is, give `na: [NA, {numbers[odd]:g}]`"
-            raise self._fault(name, codes, odd, f"{fault} for this file; if it is a value, `na: [NA]`")
+        if self._asks and (odd := numerals.suspect_code(numbers[codes], self._real_numbers)) is not None:
+            code = int(np.argmax(numbers == odd))
+            raise self._ask(name, codes, code, f"{texts[code]} looks like a code for a missing value", odd)
         return pd.Series(numbers[codes], self.lines, name=name)
+
+    def _ask(self, name: str, codes: np.ndarray, code: int, doubt: str, entry: str | float) -> InputError:
+        """Whether an entry means missing. The advice keeps what the study has said so far."""
+
+        def advice(setting: str, entries: Sequence[str | float]) -> str:
+            written = (repr(each).removesuffix(".0") for each in [*entries, entry])
+            return f"`{setting}: [{', '.join(written)}]`"
+
+        missing, real = advice("na", self.spec.na or []), advice("not_na", self.spec.not_na)
+        return self._fault(name, codes, code, f"{doubt}. If it is missing, give {missing} for this file; else {real}")
 
     def _guess_mark(self, name: str, codes: np.ndarray, texts: list[str | None]) -> str:
         """The mark for a column that does not show it: 1.234 and 1,234 can each be read in two ways."""
@@ -152,9 +190,9 @@ class Table:
         written = "." if "." in text else ","
         elsewhere = numerals.evident_mark(cell.strip() for cell in self._cells[:10_000].ravel())
         marked = [texts[code] or "" for code in unclear]
-        whole = [text for text in texts if text and text.isdigit() and not self._is_code(text)]
+        whole = [text for text in texts if text and re.fullmatch(r"-?\d+", text) and not self._is_code(text)]
         typed = is_workbook(self.path)
-        if not numerals.look_like_thousands(marked, whole, vouched=typed or elsewhere == written):
+        if not numerals.look_like_thousands(marked, whole, typed, vouched=elsewhere == written):
             usual = "," if self._separator == ";" else "."
             if written == (elsewhere or usual) or (written == "." and (typed or self._separator == ",")):
                 if not typed and elsewhere != written:
@@ -181,9 +219,14 @@ class Table:
             return self.numbers(name).map("{:.12g}".format, na_action="ignore").astype("str")
         spellings = text.value_counts().sort_index().sort_values(kind="stable").index
         codes, written = self._distinct(name)
-        if self.spec.na is None and "NA" in written and all(re.fullmatch("[A-Z]{2}", each) for each in spellings):
-            fault = "NA may be missing, or a code like the others. Give `na: [NA]` or `na: []` for this file"
-            raise self._fault(name, codes, written.index("NA"), fault)
+        unsettled = self._asks and "na" not in self._declared | self._real_texts
+        if unsettled and "NA" in written and all(re.fullmatch("[A-Z]{2}", each) for each in spellings):
+            raise self._ask(name, codes, written.index("NA"), "NA may be missing, or a code like the others", "NA")
+        if self._asks and (odd := numerals.suspect_label(spellings, [*self.spec.not_na, *self._real_numbers])):
+            raise self._ask(name, codes, written.index(odd), f"{odd} looks like a code for a missing value", odd)
+        for spelling in spellings:
+            if spelling.casefold() in UNKNOWN:
+                self._note(name, f"'{spelling}' is a category", "if it means missing, list it under `na`")
         try:
             merged = merge_spellings(spellings, self.spec.letter_case)
         except InputError as error:
@@ -207,12 +250,15 @@ class Table:
         epithets = [name for name in single if heading_key(name) in ("species", "epithet", "specificepithet", "sp")]
         options = [[name] for name in dict.fromkeys([*usual, *filter(self.is_text, single), *single[:1]])]
         options += [[first, second] for first in genus for second in epithets]
-        best, most, wanted = options[0] if options else [self.header[0]], 0, forms(known)
-        for option in options if known else []:
-            names = self.joined(option).dropna().unique()
-            if len(names) > most and (count := count_matches(names, wanted)) > most:
-                best, most = option, count
-        return best, self.joined(best)
+        if not options or not known:
+            best = options[0] if options else [self.header[0]]
+            return best, self.joined(best)
+        headings = [" and ".join(option) for option in options]
+        with naming(self.path):
+            place = best_column(
+                headings, lambda at: self.joined(options[at]).fillna("").tolist(), len(set(usual)), forms(known)
+            )
+        return options[place or 0], self.joined(options[place or 0])
 
     def joined(self, columns: list[str]) -> pd.Series:
         """Names that are spread over several columns."""

@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 
 from phylolearn.errors import InputError, counted, listing
+from phylolearn.io.numerals import suspect_code, suspect_label
 from phylolearn.stats.formula import Formula, named_columns, parse_formula
 from phylolearn.text import SPECIES, find, key, keys, species_names
-from phylolearn.tree.names import count_matches, forms, match, why_unmatched
+from phylolearn.tree.names import best_column, forms, match, why_unmatched
 from phylolearn.tree.tree import Tree
-
-MISSING_CODES = (-999.0, -9999.0, -99999.0)
 
 
 @dataclass(frozen=True)
@@ -48,13 +47,13 @@ def usable_cases(text: str | Formula, data: pd.DataFrame, tree: Tree | None, spe
         error = find(error, headings, "`error` names no column:")
     formula = text if isinstance(text, Formula) else _read_formula(str(text), tuple(headings), (str(species), error))
 
-    columns = {}
+    columns, checked = {}, isinstance(text, Formula)  # a study parses its formulas, and has settled its codes
     for name in formula.columns:
         heading = find(name, headings, "The table has no column")
-        columns[name] = tidy_column(data[headings[heading]], heading, name in _factors(formula), notes)
+        columns[name] = tidy_column(data[headings[heading]], heading, name in _factors(formula), notes, checked)
         if heading != name:
             notes.append(f"{name} is taken to be the column {heading}.")
-    errors = None if error is None else _errors(tidy_column(data[headings[error]], error, False, notes))
+    errors = None if error is None else _errors(tidy_column(data[headings[error]], error, False, notes, checked))
 
     written = data.index if species is None else data[species]
     names, reason = tip_names(written, tree, notes)
@@ -104,17 +103,20 @@ def species_column(data: pd.DataFrame, tree: Tree | None) -> Any:
     candidates += dict.fromkeys([*usual, *(name for name in texts if data[name].ndim == 1)])
     if len(candidates) == 1 and (candidates[0] is None or usual):
         return candidates[0]
-    tips, counts = forms(tree.names), []
-    for name in candidates:
-        labels = (data.index if name is None else data[name]).dropna().unique()
-        counts.append(count_matches(map(str, labels.tolist()), tips))
-        if counts[-1] == min(len(tree), len(data)):
-            break
-    if not any(counts):
+
+    def names_in(place: int) -> list[str]:
+        labels = data.index if candidates[place] is None else data[candidates[place]]
+        return list(map(str, labels.to_numpy(dtype=object, na_value="").tolist()))
+
+    tips, expected = forms(tree.names), len(set(usual)) + (not row_numbers)
+    if expected and tips.issuperset(keys(names_in(0))):
+        return candidates[0]
+    best = best_column(["the index" if name is None else str(name) for name in candidates], names_in, expected, tips)
+    if best is None:
         raise InputError(
             f"Neither the table's index nor any column holds names of the tree, such as {listing(tree.names, 3)}."
         )
-    return candidates[int(np.argmax(counts))]
+    return candidates[best]
 
 
 def tip_names(written: pd.Index | pd.Series, tree: Tree | None, notes: list[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -144,10 +146,11 @@ def _one_spelling(names: list[str], tree: Tree | None) -> list[str]:
     return [name if name in tips else best[form] for name, form in zip(names, keys(names), strict=True)]
 
 
-def tidy_column(column: pd.Series, name: str, is_factor: bool, notes: list[str]) -> pd.Series:
+def tidy_column(column: pd.Series, name: str, is_factor: bool, notes: list[str], checked: bool = False) -> pd.Series:
     """Numbers as numbers, and blanks as missing. Numbers with a slip among them never become categories."""
     if column.ndim != 1:
         raise InputError(f"The table has {column.shape[1]} columns named {name}.")
+    real = column.attrs.get("not_na", [])
     if column.dtype.kind in "mMc":
         raise InputError(f"{name} holds dates or complex numbers. Code it as plain numbers.")
     if column.dtype.kind == "O" and not isinstance(column.dtype, pd.CategoricalDtype):
@@ -159,15 +162,24 @@ def tidy_column(column: pd.Series, name: str, is_factor: bool, notes: list[str])
             column = _as_numbers(column, name, texts)
         elif len(set(map(key, texts))) < len(texts):
             notes.append(f"Some levels of {name} differ only in case or punctuation, and are kept apart.")
-    if column.dtype.kind in "if" and not is_factor:
-        values = column.to_numpy(dtype=float, na_value=np.nan)
-        coded = values <= MISSING_CODES[0]
-        if coded.any() and np.isin(values[coded], MISSING_CODES).all() and not (values[~coded] < -500).any():
-            raise InputError(
-                f"{name} holds {values[coded][0]:g}, which looks like a code for a missing value. Make it missing: "
-                f"pandas.read_csv(..., na_values=[{values[coded][0]:g}])."
-            )
+    if not checked:
+        _refuse_codes(column, name, real)
     return column
+
+
+def _refuse_codes(column: pd.Series, name: str, real: Any) -> None:
+    real = list(real) if isinstance(real, list | tuple | set) else [real]
+    odd: str | float | None
+    if column.dtype.kind in "iuf":
+        odd = suspect_code(column.to_numpy(dtype=float, na_value=np.nan), real)
+    else:
+        odd = suspect_label([str(cell).strip() for cell in column.unique() if not pd.isna(cell)], real)
+    if odd is not None:
+        code = repr(odd).removesuffix(".0")
+        raise InputError(
+            f"{name} holds {code}, which looks like a code for a missing value. If it is, use "
+            f"data.replace({code}, numpy.nan); if it is a real value, set data.attrs['not_na'] = [{code}]."
+        )
 
 
 def _as_numbers(column: pd.Series, name: str, texts: set[str]) -> pd.Series:

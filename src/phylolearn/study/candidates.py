@@ -37,12 +37,16 @@ class Candidates:
 def match_species(study: Study, table: Table, tree: Sketch) -> Candidates:
     tips, synonyms = species_names(tree.labels), synonym_pairs(study.synonyms)
     synonyms += [(other, name) for name, other in synonyms]
+    too_many = InputError(f"{table.path} is over the limit of {MAX_SPECIES:,} species.")
+    named = study.traits.species or ["species"]
+    if any(table.has(name) and table.count_distinct(name) > 2 * MAX_SPECIES for name in named):
+        raise too_many  # before the slow matching, with room for names that are spelt in two ways
     columns, written = table.species([*tips, *(name for name, _ in synonyms)])
     written = written.dropna()
     first = ~pd.Index(spelt := keys(written.tolist())).duplicated()
     names = species_names(written[first])
     if len(names) > MAX_SPECIES:
-        raise InputError(f"{table.path} is over the limit of {MAX_SPECIES:,} species.")
+        raise too_many
     of_line = pd.Series(spelt, written.index).map(dict(zip(keys(names), names, strict=True)))
 
     matches = match(names, tips, synonyms)

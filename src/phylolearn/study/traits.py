@@ -30,7 +30,7 @@ def named_columns(study: Study) -> list[str]:
 
 
 def trait_table(spec: Traits, named: Sequence[str], rows: int | None = None) -> Table:
-    table = Table(spec, [*named, *(spec.columns or [])], rows=rows, most_rows=MAX_ROWS)
+    table = Table(spec, [*named, *(spec.columns or [])], rows=rows, most_rows=MAX_ROWS, listed=spec.columns is not None)
     for name in spec.columns or []:
         table.column(name)
     return table
@@ -86,7 +86,7 @@ def read_traits(study: Study, table: Table, names: list[str]) -> TraitColumns:
 
 def read_taxonomy(spec: Taxonomy, known: Sequence[str] = (), rows: int | None = None) -> pd.DataFrame:
     columns = {rank: name for rank, name in (("order", spec.order), ("family", spec.family)) if name}
-    table = Table(spec, columns.values(), rows=rows, narrow=spec.species is not None)
+    table = Table(spec, columns.values(), rows=rows, narrow=spec.species is not None, listed=True)
     return table.by_species(
         pd.DataFrame({rank: table.text(name).str.capitalize() for rank, name in columns.items()}), known
     )
@@ -98,7 +98,7 @@ def read_log_masses(
     """log10 of each species' mass in the first table that has one."""
     masses, notes = pd.Series(np.nan, pd.Index(list(tips), dtype="str")), []
     for spec in specs:
-        table = Table(spec, [spec.column], rows=rows, narrow=spec.species is not None)
+        table = Table(spec, [spec.column], rows=rows, narrow=spec.species is not None, listed=True)
         mass = table.numbers(spec.column) * spec.scale
         table.require(mass <= 0, f"a mass in {spec.column} must be above zero.")
         by_name = table.by_species(np.log10(mass).to_frame("log_mass"), list(tips))

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from phylolearn.errors import nearest
+from phylolearn.errors import InputError, nearest
 from phylolearn.text import key, keys, species_name, species_names
 
 _EPITHET = re.compile(r"[a-zë][a-zë-]+")
@@ -18,7 +18,7 @@ def latin(name: str) -> str:
 
     A subspecies stays in the name, and a name that cannot be told apart with certainty stays whole.
     """
-    genus, *words = species_name(name).split() or [""]
+    genus, *words = species_name(name.replace("|", " ")).split() or [""]
     if len(words) > 1 and re.fullmatch(r"\([A-Z][a-z]+\)", words[0]):
         words = words[1:]
     epithets: list[str] = []
@@ -92,7 +92,38 @@ def count_matches(names: Iterable[str], options: set[str]) -> int:
 def forms(names: Sequence[str]) -> set[str]:
     """The keys and the Latin parts of the names."""
     spelt = keys(names)
-    return {*spelt, *(latin(name) for name, form in zip(names, spelt, strict=True) if form.count(" ") > 1)}
+    longer = (name for name, form in zip(names, spelt, strict=True) if form.count(" ") > 1 or "|" in form)
+    return {*spelt, *map(latin, longer)}
+
+
+def best_column(
+    headings: Sequence[str], names_in: Callable[[int], list[str]], usual: int, options: set[str]
+) -> int | None:
+    """The place of the column that matches most `options`, which come from `forms`; None if none matches.
+
+    The first `usual` columns are where names are expected. Any but the very first must also agree with its
+    rivals, or a column of sister species would win by one typo.
+    """
+    best, counts = 0, [0] * len(headings)
+    for place in range(len(headings)):
+        names = set(names_in(place)) - {""}
+        if place < usual or 2 * len(names) >= counts[best]:
+            counts[place] = count_matches(names, options)
+        best = place if counts[place] > counts[best] else best
+    if not any(counts):
+        return None
+    for place, count in enumerate(counts if best or not usual else []):
+        if place != best and count and (place < usual or 2 * count >= counts[best]):
+            pairs = ((latin(one), latin(other)) for one, other in {*zip(names_in(place), names_in(best), strict=True)})
+            both = [pair for pair in pairs if options.issuperset(pair)]
+            differing = [pair for pair in both if pair[0] != pair[1]]
+            if len(differing) > len(both) / 10:  # two taxonomies differ in a few rows
+                one, other = map(str.capitalize, min(differing))
+                raise InputError(
+                    f"Both {headings[place]} ({count:,} matches) and {headings[best]} ({counts[best]:,}) hold species' "
+                    f"names, but they disagree: {one} is beside {other}. Name the right column with `species`."
+                )
+    return best
 
 
 def nearest_names(names: Sequence[str], options: Sequence[str]) -> list[str | None]:

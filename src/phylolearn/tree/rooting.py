@@ -6,13 +6,20 @@ import numpy as np
 
 from phylolearn.arrays import Floats
 from phylolearn.errors import InputError, listing
+from phylolearn.text import species_names
+from phylolearn.tree.names import match
 from phylolearn.tree.tree import Tree
 
 
 def at_outgroup(tree: Tree, outgroup: Sequence[str]) -> Tree:
     """Rooted halfway along the branch that parts these species from all others."""
     tree = tree.prune(tree.names)  # no node with a single child
-    chosen = np.unique(tree.find(outgroup))
+    names = list(dict.fromkeys(species_names(outgroup)))
+    matches = match(names, tree.names)
+    for row, why in matches.ambiguous.items():
+        raise InputError(f"The outgroup {names[row]} {why}. Give `root` as the tree spells it.")
+    tips = [tree.names[place] if place >= 0 else name for name, place in zip(names, matches.places, strict=True)]
+    chosen = np.unique(tree.find(tips))
     first, beyond = tree.tip_ranges()
     inside = np.searchsorted(chosen, beyond) - np.searchsorted(chosen, first)
     size = beyond - first
