@@ -9,14 +9,22 @@ import numpy as np
 
 from phylolearn.arrays import Floats
 from phylolearn.errors import InputError, counted, listing
+from phylolearn.geo.fills import fill_values
 from phylolearn.geo.rasters import LONGITUDE_LATITUDE, RasterFile, Sampler, project, projection, raster_files
 from phylolearn.geo.specs import STATISTICS, Climate
-from phylolearn.geo.variables import TEMPERATURE, check_names, is_doubtful, unit_fault, variable_name
+from phylolearn.geo.variables import (
+    TEMPERATURE,
+    check_names,
+    conversion,
+    is_doubtful,
+    rival_name,
+    unit_fault,
+    variable_name,
+)
 from phylolearn.io.notes import Note
 from phylolearn.text import find, key
 
 MAX_VARIABLES = 500
-FILL_VALUES = (-999, -9999, -99999, -32767, -32768, 32767, 65535, -2147483647, -2147483648, 2147483647, 4294967295)
 
 
 @dataclass(frozen=True)
@@ -35,7 +43,7 @@ class Layer:
         """The stored numbers at the sampler's places, less the usual fill values; and how many of those there were."""
         with self.file.open() as dataset:
             stored = sampler.read(dataset, self.band)
-        filled = np.isin(stored, FILL_VALUES) | (np.abs(stored) >= 1e19) | (np.abs(stored + 999.9) < 1e-3)
+            filled = fill_values(dataset, self.band, sampler, stored)
         return np.where(filled, np.nan, stored), int(filled.sum())
 
     def scaled(self, stored: Floats) -> tuple[Floats, str, str]:
@@ -43,8 +51,15 @@ class Layer:
         with self.file.open() as dataset:
             whole_numbers = np.issubdtype(dataset.dtypes[self.band - 1], np.integer)
             own_scale, own_offset = dataset.scales[self.band - 1], dataset.offsets[self.band - 1]
+            unit = dataset.units[self.band - 1] or dataset.tags(self.band).get("units") or dataset.tags().get("units")
         temperature = TEMPERATURE.fullmatch(self.name)
         scale, offset = self._setting(self.spec.scale), self._setting(self.spec.offset)
+        if scale is None and unit and (advice := conversion(self.name, unit)):
+            raise InputError(
+                f"{self.name} in {self.spec.path} says that its unit is '{unit}'. Under `climate`, give {advice}. "
+                "If the file's unit is wrong, or you want to keep it, give `scale: 1`."
+                + (f" Your scale replaces the file's own, {own_scale:g}: multiply the two." if own_scale != 1 else "")
+            )
         if scale is None and temperature:
             scale = self.spec.temperature_scale
         factor, shift = own_scale if scale is None else scale, own_offset if offset is None else offset
@@ -118,6 +133,10 @@ def _layers_in(file: RasterFile, spec: Climate) -> Iterator[Layer]:
         name = file.stem if len(descriptions) == 1 else description or f"{file.stem}_{band}"
         if len(descriptions) > 1 and not description and variable_name(file.stem) != file.stem:
             yield Layer(name, file, band, spec)  # the bands of bio1.tif are not bio1 each
+        elif spec.name is None and (rival := rival_name(name)):
+            raise InputError(
+                f"{name} may be {variable_name(name)} or {rival}. Give its `name` under `climate`, or rename it."
+            )
         else:
             yield Layer(variable_name(name, len(descriptions)), file, band, spec)
 

@@ -23,6 +23,7 @@ from phylolearn.geo.specs import Rasters
 SUFFIXES = (".tif", ".tiff", ".bil", ".asc", ".img", ".grd", ".flt", ".nc", ".vrt")
 SIDECARS = (".xml", ".hdr", ".prj", ".tfw", ".gri", ".ovr", ".msk")
 CELLS_AT_ONCE = 4_000_000
+TILE, MARGIN = 64, 16  # cells
 LONGITUDE_LATITUDE = "EPSG:4326"
 
 
@@ -150,6 +151,19 @@ class Sampler:
                 positions = (row - window.row_off) * window.width + column - window.col_off
                 self._windows.append((window, places[bands == band], positions))
         return self._windows
+
+    def surroundings(self, dataset: Any, band: int, places: Ints) -> Iterator[tuple[Ints, Floats]]:
+        """These places in groups that lie close together, each with the stored values around it."""
+        rows, columns = np.divmod(self.cells(dataset)[places], dataset.width)
+        tiles = rows // TILE * dataset.width + columns // TILE
+        order = np.argsort(tiles)
+        for group in np.split(order, np.flatnonzero(np.diff(tiles[order])) + 1):
+            row, column = rows[group], columns[group]
+            window = Window.from_slices(
+                (max(row.min() - MARGIN, 0), min(row.max() + MARGIN + 1, dataset.height)),
+                (max(column.min() - MARGIN, 0), min(column.max() + MARGIN + 1, dataset.width)),
+            )
+            yield places[group], dataset.read(band, window=window, masked=True).compressed().astype(float)
 
     def read(self, dataset: Any, band: int = 1) -> Floats:
         """The stored value at each place; nan where the raster says that it has none."""

@@ -11,6 +11,8 @@ from phylolearn.errors import InputError
 MONTHLY = r"(.*[_ .])?(t(min|max|mean|avg)|tas(min|max)?)([_ .]?\d+([_ .].*)?|[_ .](\d.*|ann(ual)?))?"
 TEMPERATURE = re.compile(rf"bio([124-9]|1[01])|{MONTHLY}", re.IGNORECASE)
 PRECIPITATION = re.compile(r"bio(1[2-46-9])|(.*[_ .])?(prec|ppt)[_ .]?\d*(_\d+)?", re.IGNORECASE)
+SPREADS = ("bio2", "bio3", "bio4", "bio7", "bio15")  # ranges and variation, which are never negative
+RESOLUTION = r"(?:arc[_-]?)?(?:m|mn|min(?:ute)?s?|s|sec(?:ond)?s?|km?|d|dg|deg(?:ree)?s?)"
 # The most that any place has, with room for warming.
 HIGHEST = {"bio1": 45, "bio2": 35, "bio4": 3500, "bio6": 45, "bio7": 90, "bio11": 45, "bio12": 20_000}
 # In each pair, the first cannot be above the second.
@@ -35,9 +37,18 @@ def variable_name(text: str, bands: int = 1) -> str:
     return f"bio{numbers.pop()}" if len(numbers) == 1 else text
 
 
+def rival_name(text: str) -> str | None:
+    """The other variable that a name may mean, if its first number may be a resolution: bio1 for bio_2_5m_1."""
+    size = rf"(?:(?:[._p-]\d+)?[_-]?{RESOLUTION}[._-]?|[._p-]5_)"
+    match = re.search(rf"bio_?(\d+){size}(0?[1-9]|1\d)(?!\d)", text.lower())
+    if match and variable_name(text) == f"bio{int(match[1])}" and int(match[1]) != int(match[2]):
+        return f"bio{int(match[2])}"
+    return None
+
+
 def is_doubtful(text: str) -> bool:
     """Whether a lone file's name is bio10 in a numbered tile, or CHELSA's form of another variable."""
-    return re.search(r"(?<!chelsa_)bio10_(0?\d|1\d)$", text.lower()) is not None
+    return re.search(r"(?<!chelsa_)bio_?10_(0?\d|1\d)$", text.lower()) is not None
 
 
 def check_names(values: Mapping[str, Floats]) -> None:
@@ -54,11 +65,28 @@ def check_names(values: Mapping[str, Floats]) -> None:
                 )
 
 
+def conversion(name: str, unit: str) -> str:
+    """The settings that turn a declared unit into degrees Celsius or millimetres, if it is known to be another."""
+    unit = re.sub(r"[\s_.*^]+", " ", unit.lower()).strip()
+    if TEMPERATURE.fullmatch(name) and re.search(r"fahrenheit|℉|(?:\b|deg|degrees?|º)f\b", unit):
+        return "`scale: 0.555556`" + ("" if name in SPREADS else " and `offset: -17.7778`") + " for degrees Celsius"
+    if PRECIPITATION.fullmatch(name):
+        rate = re.search(r"(?:/ ?|per )(?:s|sec|second|h|hr|hour|d|day)\b|(?<![a-z])(?:s|sec|h|hr|d|day) ?-1", unit)
+        if rate and (name.startswith("bio") or "d" not in rate[0].replace("second", "")):  # a day's rain is ordinary
+            return "the `scale` that turns this rate into millimetres over the variable's whole period"
+        for length, factor in (("m|met(?:er|re)s?", 1000), ("cm|centimet(?:er|re)s?", 10), ("in|inch(?:es)?", 25.4)):
+            if re.match(rf"(?:{length})\b(?! ?-?\d)", unit):
+                return f"`scale: {factor}` for millimetres"
+    return ""
+
+
 def unit_fault(name: str, values: Floats) -> str:
     """Why these cannot be the variable's values in degrees Celsius or millimetres, if they cannot."""
     low, high = np.nanmin(values), np.nanmax(values)
     if TEMPERATURE.fullmatch(name) and (high > HIGHEST.get(name, 60) or low < -90):
         return f"reaches {low if low < -90 else high:g}, which is not in degrees Celsius"
-    if PRECIPITATION.fullmatch(name) and (low < -1 or high > HIGHEST["bio12"]):
-        return f"reaches {low if low < -1 else high:g}, which is no rainfall in millimetres"
+    if PRECIPITATION.fullmatch(name) and (low <= -1 or high > HIGHEST["bio12"]):
+        return f"reaches {low if low <= -1 else high:g}, which is no rainfall in millimetres"
+    if name in SPREADS and low < 0:
+        return f"reaches {low:g}, but cannot be negative"
     return ""
