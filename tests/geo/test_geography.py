@@ -174,7 +174,19 @@ def test_a_synonym_must_be_the_only_one_and_unclaimed():
         ("basisOfRecord", "LIVING_SPECIMEN", "captive"),
         ("establishmentMeans", "MANAGED", "captive"),
         ("degreeOfEstablishment", "captive", "captive"),
+        ("dwc:basisOfRecord", "FossilSpecimen", "fossils"),
         ("individualCount", "0", "absence"),
+        ("individualCount", "0.0", "absence"),
+        ("organismQuantity", "0", "absence"),
+        ("presence", "0", "absence"),
+        ("Presence", "FALSE", "absence"),
+        ("occurrenceStatus", "notDetected", "absence"),
+        ("issues", '"cdround,cucdmis"', "wrong"),
+        ("hasGeospatialIssues", "true", "wrong"),
+        ("positional_accuracy", "500000", "uncertain"),
+        ("coordinateUncertaintyInMeters", '"250,000"', "uncertain"),
+        ("coordinateUncertaintyInMeters", "250 km", "uncertain"),
+        ("scientificName", "Aus bus L. var. borealis", "subspecies"),
         ("issue", "GEODETIC_DATUM_ASSUMED_WGS84;COUNTRY_COORDINATE_MISMATCH", "wrong"),
         ("coordinateUncertaintyInMeters", "500000", "uncertain"),
         ("taxonRank", "SUBSPECIES", "subspecies"),
@@ -254,3 +266,132 @@ def test_the_grid_over_a_projected_world_is_the_whole_world(tmp_path, crs, half_
     raster(tmp_path / "rain.tif", np.ones((20, 40)), crs + " +datum=WGS84", grid)
     world = Grid(500)
     assert len(world.over(climate_layers([Climate(path=str(tmp_path / "rain.tif"))])[0])) == world.rows * world.columns
+
+
+@pytest.mark.parametrize(
+    ("column", "entry"),
+    [
+        ("establishmentMeans", "unmanaged"),
+        ("degreeOfEstablishment", "not cultivated"),
+        ("scientificName", "Aus bus auct. non L."),
+        ("scientificName", "Aus bus L. f. ex Novus"),
+        ("presence", "1"),
+        ("organismQuantity", "0.5"),
+        ("issues", '"cdround,gass84"'),
+        ("hasGeospatialIssues", "false"),
+        ("coordinateUncertaintyInMeters", "250.000"),
+        ("coordinateUncertaintyInMeters", "unknown"),
+    ],
+)
+def test_an_ordinary_record_is_kept(extract, write, column, entry):
+    write("gbif.csv", f"species,lon,lat,{column}\nAus bus,10.5,53.5,\nAus bus,13.5,50.5,{entry}\n")
+    assert extract(POINTS)[0].bio1_mean.item() == 8
+
+
+@pytest.mark.parametrize("column", ["scientificName", "verbatimScientificName"])
+@pytest.mark.parametrize("filed", ["Aus bus", "Novus dus", ""])
+def test_a_record_stays_with_the_species_it_was_identified_as(extract, write, tmp_path, column, filed):
+    rows = f"Aus bus,Aus vetus L.,10.5,53.5\n{filed},Cus dus (L.),13.5,50.5\n"
+    write("gbif.csv", f"species,{column},lon,lat\n{rows}")
+    assert extract(POINTS)[0].bio1_mean.to_dict() == {"Aus bus": 0.5, "Cus dus": 15.5}
+    study = load(tmp_path / "study.yaml")
+    notes = species_climate(study.climate, study.occurrences, None, {name: name for name in CELLS})["notes"]
+    assert notes.set_index("item").outcome["Cus dus"] == f"has 1 record filed under {filed or 'no species'}"
+
+
+def test_a_synonym_keeps_the_records_under_both_names(extract, write):
+    write("gbif.csv", "species,scientificName,lon,lat\nNovus bus,Aus bus,10.5,53.5\nNovus bus,Novus bus,13.5,50.5\n")
+    write("other.csv", "species,synonym\nAus bus,Novus bus\n")
+    assert extract("occurrences: {points: gbif.csv, synonyms: other.csv}")[0].bio1_mean.item() == 8
+
+
+def test_a_subspecies_goes_with_its_species_unless_it_was_raised_to_one(extract, write):
+    rows = "Aus bus,Cus dus minor,10.5,53.5\nEus fus,Cus dus fus,13.5,50.5\n"
+    write("gbif.csv", "species,scientificName,lon,lat\n" + rows)
+    climate = extract("occurrences: {points: {path: gbif.csv, subspecies: true}}")[0]
+    assert climate.bio1_mean.to_dict() == {"Cus dus": 0.5, "Eus fus": 15.5}
+
+
+@pytest.mark.parametrize("longitude", [99, -99])
+def test_a_longitude_of_99_is_a_place(extract, write, tmp_path, longitude):
+    raster(tmp_path / "bio1.tif", np.array([[1.5, 2.5, 1.5]]), grid=Affine(100, 0, -150, 0, -10, 55))
+    rows = f"Aus bus,10.5,53.5\nAus bus,11.5,53.5\nCus dus,{longitude},50\nCus dus,{longitude},51\n"
+    write("gbif.csv", "species,lon,lat\n" + rows)
+    assert extract(POINTS, "bio1.tif")[0].bio1_mean.tolist() == [2.5, 1.5]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("fill", [9999, -9999.9, -999999, -999.99, -99, -99.9])
+@pytest.mark.parametrize("name", ["bio12", "bio15", "soil"])
+def test_fill_values_are_masked_and_counted(extract, tmp_path, name, fill, dtype):
+    raster(tmp_path / f"{name}.tif", np.where(WARMTH < 0, fill, WARMTH).astype(dtype), nodata=None)
+    climate, counts, _ = extract(RANGES, f"{name}.tif")
+    assert_allclose(climate, EXPECTED)
+    assert counts.filter(like="Fill").item() == 1
+
+
+@pytest.mark.parametrize(("name", "value"), [("bio12", 9999), ("height", -99)])
+def test_a_value_like_its_neighbours_is_no_fill(extract, tmp_path, name, value):
+    raster(tmp_path / f"{name}.tif", np.where(WARMTH < 0, value, value + WARMTH))
+    assert extract(RANGES, f"{name}.tif")[0][f"{name}_mean"]["Eus fus"] == value
+
+
+def test_a_sea_of_9999_is_a_fill_beside_a_wet_coast(extract, tmp_path):
+    cells = np.full((20, 20), 9999.0)
+    cells[:4, :4] = np.where(WARMTH < 0, 9999, 9000 + WARMTH)
+    raster(tmp_path / "bio12.tif", cells)
+    assert extract(RANGES, "bio12.tif")[0].bio12_mean.tolist() == [9003.5, 9015.5]
+
+
+def test_negative_seasonality_stops(extract, tmp_path):
+    raster(tmp_path / "bio15.tif", np.where(WARMTH < 0, -5, WARMTH))
+    with pytest.raises(InputError, match="reaches -5, but cannot be negative"):
+        extract(RANGES, "bio15.tif")
+
+
+@pytest.mark.parametrize("stem", ["bio_2_5m_1", "bio_1deg_12", "bio10m01", "bio_10minutes_1", "bio5m_01", "bio_2.5_1"])
+def test_a_name_with_two_numbers_is_asked_about(extract, tmp_path, stem):
+    raster(tmp_path / f"{stem}.tif", WARMTH)
+    with pytest.raises(InputError, match=r"may be bio\d+ or bio\d+"):
+        extract(RANGES, f"{stem}.tif")
+    assert_allclose(extract(RANGES, f"{{path: {stem}.tif, name: bio1}}")[0], EXPECTED)
+
+
+@pytest.mark.parametrize("stem", ["wc2.0_bio_10m_01", "bio1_16", "CHELSA_bio1_1981-2010_V.2.1", "bio_1_5m", "bio1_v2"])
+def test_a_usual_name_is_not_asked_about(extract, tmp_path, stem):
+    raster(tmp_path / f"{stem}.tif", WARMTH)
+    assert extract(RANGES, f"{stem}.tif")[0].bio1_mean.tolist() == [3.5, 15.5]
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"),
+    [("bio1", "degF"), ("bio1", "°F"), *[("bio12", unit) for unit in ("m", "inches", "kg m-2 s-1", "mm/day")]],
+)
+def test_another_declared_unit_needs_a_scale(extract, tmp_path, name, unit):
+    raster(tmp_path / f"{name}.tif", WARMTH, units=[unit])
+    with pytest.raises(InputError, match=f"its unit is '{unit}'"):
+        extract(RANGES, f"{name}.tif")
+    assert extract(RANGES, f"{{path: {name}.tif, scale: 2}}")[0][f"{name}_mean"].tolist() == [7, 31]
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"),
+    [("bio1", "degC"), ("bio7", "K"), ("bio12", "mm"), ("bio12", "kg m-2 year-1"), ("prec", "mm/day"), ("height", "m")],
+)
+def test_the_usual_units_pass(extract, tmp_path, name, unit):
+    raster(tmp_path / f"{name}.tif", WARMTH, units=[unit])
+    assert_allclose(extract(RANGES, f"{name}.tif")[0], EXPECTED)
+
+
+def test_a_record_without_an_accepted_name_joins_those_under_the_synonym(extract, write):
+    write("gbif.csv", "species,scientificName,lon,lat\n,Aus bus,10.5,53.5\nNovus bus,Novus bus,13.5,50.5\n")
+    write("other.csv", "species,synonym\nAus bus,Novus bus\n")
+    assert extract("occurrences: {points: gbif.csv, synonyms: other.csv}")[0].bio1_mean.item() == 8
+
+
+def test_a_subspecies_of_the_study_has_its_own_records(extract, write, tmp_path):
+    rows = "Aus bus,Aus bus L.,,10.5,53.5\nAus bus,Aus bus minor Novus,minor,13.5,50.5\n"
+    write("gbif.csv", "species,scientificName,infraspecificEpithet,lon,lat\n" + rows)
+    extract(POINTS)
+    study, tips = load(tmp_path / "study.yaml"), {name: name for name in ("Aus bus", "Aus bus minor")}
+    assert species_climate(study.climate, study.occurrences, None, tips)["statistics"].bio1_mean.tolist() == [0.5, 15.5]

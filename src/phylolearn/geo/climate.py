@@ -27,9 +27,7 @@ def species_climate(
     """
     species, layers = list(tips), climate_layers(climate)
     synonyms = synonym_pairs(spec.synonyms) + [(name, tip) for name, tip in tips.items() if name != tip]
-    occurrences = read_occurrences(
-        spec, site_spec or SiteSpec(), layers[0], [*species, *(other for _, other in synonyms)]
-    )
+    occurrences = read_occurrences(spec, site_spec or SiteSpec(), layers[0], species, synonyms)
     sites = occurrences.sites
     if len(sites) * len(layers) > MAX_SITE_VALUES:
         raise InputError(f"Sites times climate variables is over the limit of {MAX_SITE_VALUES:,}.")
@@ -76,5 +74,5 @@ def species_climate(
         "presence": pd.DataFrame({"site": np.concatenate([renumbered[:0], *presence.values()])}),
         "variables": pd.DataFrame({"name": [layer.name for layer in layers]}),
         "counts": pd.DataFrame({"item": list(counts), "count": list(counts.values())}),
-        "notes": pd.DataFrame([*notes, *loose], columns=list(Note._fields)),
+        "notes": pd.DataFrame([*notes, *occurrences.notes, *loose], columns=list(Note._fields)),
     }

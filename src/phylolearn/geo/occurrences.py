@@ -1,7 +1,7 @@
 """Which species are at which sites, from range rasters, site-by-species matrices or points."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from phylolearn.geo.rasters import RasterFile, Sampler, raster_files
 from phylolearn.geo.records import read_records
 from phylolearn.geo.sites import SITE, Grid, Sites, read_sites, site_column, site_ids
 from phylolearn.geo.specs import Matrix, OccurrenceSpec, Points, Rasters, SiteSpec
+from phylolearn.io.notes import Note
 from phylolearn.io.table import Table
 from phylolearn.text import key, species_name
 
@@ -26,13 +27,16 @@ class Occurrences:
     names: Collection[str]  # as they are written
     sites_of: Callable[[str], Ints]
     counts: dict[str, int]  # of what could not be used
+    notes: list[Note] = field(default_factory=list)
 
 
-def read_occurrences(spec: OccurrenceSpec, site_spec: SiteSpec, layer: Layer, species: Sequence[str]) -> Occurrences:
+def read_occurrences(
+    spec: OccurrenceSpec, site_spec: SiteSpec, layer: Layer, species: Sequence[str], synonyms: Sequence[tuple[str, str]]
+) -> Occurrences:
     if spec.ranges:
         return _from_ranges(spec.ranges, site_spec, layer)
     if spec.points:
-        return _from_points(spec.points, site_spec, layer, species)
+        return _from_points(spec.points, site_spec, layer, species, synonyms)
     return _from_matrices(spec.matrices, site_spec, layer)
 
 
@@ -99,8 +103,10 @@ def _presence(table: Table, name: str) -> np.ndarray:
     return table.lines.isin(marks.index[marks.isin(PRESENT)])
 
 
-def _from_points(spec: Points, site_spec: SiteSpec, layer: Layer, species: Sequence[str]) -> Occurrences:
-    points, counts = read_records(spec, layer, species)
+def _from_points(
+    spec: Points, site_spec: SiteSpec, layer: Layer, species: Sequence[str], synonyms: Sequence[tuple[str, str]]
+) -> Occurrences:
+    points, counts, notes = read_records(spec, layer, species, synonyms)
     longitude, latitude = points["longitude"].to_numpy(), points["latitude"].to_numpy()
     if site_spec.path:
         from phylolearn.geo.sphere import SiteIndex
@@ -124,4 +130,4 @@ def _from_points(spec: Points, site_spec: SiteSpec, layer: Layer, species: Seque
         site = np.where(cells < 0, -1, np.searchsorted(distinct, cells))
     counts["Records far from any site"] = int((site < 0).sum())
     found = {str(name): np.unique(rows[rows >= 0]) for name, rows in pd.Series(site).groupby(points["name"].to_numpy())}
-    return Occurrences(sites, found, found.__getitem__, counts)
+    return Occurrences(sites, found, found.__getitem__, counts, notes)

@@ -17,9 +17,10 @@ from phylolearn.geo.specs import Coordinates, SiteSpec
 from phylolearn.io.table import Table
 from phylolearn.text import key
 
-LONGITUDE = ("longitude", "decimalLongitude", "decimal longitude", "lon", "long", "lng", "x")
-LATITUDE = ("latitude", "decimalLatitude", "decimal latitude", "lat", "y")
+LONGITUDE = ("longitude", "decimalLongitude", "dwc:decimalLongitude", "lon", "long", "lng", "x")
+LATITUDE = ("latitude", "decimalLatitude", "dwc:decimalLatitude", "lat", "y")
 SITE = ("site", "site id", "id")
+LIKE_CODES = (1, 9, 99, 99.9, 99.99, 99.999, 99.9999, 99.99999)  # ordinary degrees, not codes for missing
 MAX_SITES = 2_000_000
 EARTH_KM = 6371.0072
 STRETCH = np.cos(np.radians(30))  # Behrmann's projection is true to scale at 30 degrees
@@ -38,6 +39,8 @@ class Sites:
 def coordinate_table(
     spec: Coordinates, also: Iterable[str | None] = (), rows: int | None = None, most_rows: int = 10**9
 ) -> Table:
+    degrees = [sign * size for size in LIKE_CODES for sign in (1, -1) if sign * size not in (spec.na or [])]
+    spec = spec.model_copy(update={"not_na": [*spec.not_na, *degrees]})
     table = Table(
         spec,
         (spec.longitude, spec.latitude, *LONGITUDE, *LATITUDE, *SITE, *also),
@@ -56,7 +59,7 @@ def coordinates(table: Table, spec: Coordinates, layer: Layer) -> pd.DataFrame:
     latitude = table.numbers(table.column(spec.latitude, LATITUDE))
     swapped = "Longitude and latitude look swapped."
     could_swap = longitude.abs().max() <= 90 and latitude.abs().max() <= 180
-    advice = swapped if could_swap else "Coordinates must be decimal degrees."
+    advice = swapped if could_swap else "Coordinates must be decimal degrees. Give any code for missing as `na`."
     table.require(latitude.abs() > 90, f"the latitude is not between -90 and 90. {advice}")
     table.require(longitude.abs() > 180, f"the longitude is not between -180 and 180. {advice}")
     places = pd.DataFrame({"longitude": longitude, "latitude": latitude}).dropna()
