@@ -86,7 +86,7 @@ class Table:
         for place, name in enumerate(self._kept):
             self._places.setdefault(heading_key(name), []).append(place)
 
-        self._asks = spec.na != [] and not set(MISSING).issubset(spec.na or [])  # such lists are complete
+        self._asks = spec.na != []
         self._declared, declared_numbers = _entries(spec.na or [])
         self._real_texts, self._real_numbers = _entries(spec.not_na)
         usual = [code for code in MISSING if self._asks and code not in self._real_numbers]
