@@ -82,7 +82,8 @@ def test_following_the_advice_keeps_the_usual_codes_and_finds_the_next_suspect(r
             read(cells, **keys)
         keys = yaml.safe_load(re.search("`(na: .*?)`", str(refusal.value))[1])
     assert read(cells, **keys).dropna().tolist() == SIZES
-    assert read(["?", "N/A", "-", *DIETS], **keys).dropna().tolist() == DIETS
+    assert read(["?", "N/A", *DIETS], **keys).dropna().tolist() == DIETS
+    assert read(["NA", "SA", "?"], na="?").dropna().tolist() == ["NA", "SA"]
     assert read(["NA", "SA", "?"], not_na="NA").dropna().tolist() == ["NA", "SA"]
 
 

@@ -46,7 +46,7 @@ class TableFile(File):
     decimal: Literal[".", ","] | None = None
     """The decimal mark. By default it is found from the numbers, and asked for if they could be read both ways."""
     na: Annotated[list[str | float], BeforeValidator(as_list)] | None = None
-    """Entries that mean missing, besides the usual ones. With an empty list, only an empty cell does."""
+    """The entries that mean missing, besides an empty cell. They replace the usual ones."""
     not_na: Annotated[list[str | float], BeforeValidator(as_list)] = []
     """The entries that are real values, although they look like codes for missing ones."""
     letter_case: Literal["ignore", "keep"] | None = None

@@ -89,7 +89,7 @@ class Table:
         self._asks = spec.na != []
         self._declared, declared_numbers = _entries(spec.na or [])
         self._real_texts, self._real_numbers = _entries(spec.not_na)
-        usual = [code for code in MISSING if self._asks and code not in self._real_numbers]
+        usual = [code for code in MISSING if spec.na is None and code not in self._real_numbers]
         usual_texts, usual_numbers = _entries(usual)
         self._missing_texts = {"", *self._declared, *(usual_texts - self._real_texts)}
         self._missing_numbers = [*declared_numbers, *usual_numbers]
@@ -172,13 +172,15 @@ class Table:
         return pd.Series(numbers[codes], self.lines, name=name)
 
     def _ask(self, name: str, codes: np.ndarray, code: int, doubt: str, entry: str | float) -> InputError:
-        """Whether an entry means missing. The advice keeps what the study has said so far."""
+        """Whether an entry means missing. The advice keeps the codes that mean missing in this file so far."""
+        cells = sorted({cell.strip() for cell in set(self._cells.ravel())} - {"", str(entry)})
+        in_use = [cell for cell in cells if cell.casefold() in self._missing_texts or self._is_code(cell)]
 
         def advice(setting: str, entries: Sequence[str | float]) -> str:
             written = (repr(each).removesuffix(".0") for each in [*entries, entry])
             return f"`{setting}: [{', '.join(written)}]`"
 
-        missing, real = advice("na", self.spec.na or []), advice("not_na", self.spec.not_na)
+        missing, real = advice("na", self.spec.na or in_use), advice("not_na", self.spec.not_na)
         return self._fault(name, codes, code, f"{doubt}. If it is missing, give {missing} for this file; else {real}")
 
     def _guess_mark(self, name: str, codes: np.ndarray, texts: list[str | None]) -> str:
@@ -219,13 +221,13 @@ class Table:
             return self.numbers(name).map("{:.12g}".format, na_action="ignore").astype("str")
         spellings = text.value_counts().sort_index().sort_values(kind="stable").index
         codes, written = self._distinct(name)
-        unsettled = self._asks and "na" not in self._declared | self._real_texts
+        unsettled = self.spec.na is None and "na" not in self._real_texts
         if unsettled and "NA" in written and all(re.fullmatch("[A-Z]{2}", each) for each in spellings):
             raise self._ask(name, codes, written.index("NA"), "NA may be missing, or a code like the others", "NA")
         if self._asks and (odd := numerals.suspect_label(spellings, [*self.spec.not_na, *self._real_numbers])):
             raise self._ask(name, codes, written.index(odd), f"{odd} looks like a code for a missing value", odd)
         for spelling in spellings:
-            if spelling.casefold() in UNKNOWN:
+            if spelling.casefold() in UNKNOWN or (self.spec.na and spelling in MISSING):
                 self._note(name, f"'{spelling}' is a category", "if it means missing, list it under `na`")
         try:
             merged = merge_spellings(spellings, self.spec.letter_case)
