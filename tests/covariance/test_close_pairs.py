@@ -92,7 +92,7 @@ def test_brownian_data_on_a_coalescent_tree_are_left_alone(n):
         assert estimated.log_likelihood > expected[2] - 1e-6
 
 
-@pytest.mark.parametrize("gap", [1.1e-3, 5e-3])
+@pytest.mark.parametrize("gap", [1.1e-3, 2e-3])
 def test_a_pair_a_little_further_apart_counts_only_if_it_contradicts_the_rest(gap):
     tree = with_close_pairs(1, 1, gap * simulate_tree(30, random_state=1).height)
     data = simulate_traits(tree, 2).eval("y = x1 / 2 + x2 / 4")
@@ -102,3 +102,10 @@ def test_a_pair_a_little_further_apart_counts_only_if_it_contradicts_the_rest(ga
     data.loc[other, "y"] += 1.5
     with pytest.raises(SingularError, match=f"{one}.* {other}"):
         regress("y ~ x1", data, tree, model="BM")
+
+
+def test_the_last_pair_of_a_ladder_is_checked_by_its_neighbours():
+    tree = simulate_tree(500, "ladder")
+    for seed in range(10):
+        data = simulate_traits(tree, 11, "lambda", 0.5, seed)
+        assert regress("x11 ~ .", data, tree, model="BM").n_species == 500

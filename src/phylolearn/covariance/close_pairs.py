@@ -17,7 +17,8 @@ ALIKE = 100  # pairs up to so many times as far apart as the closest can check i
 LEVERAGE = 0.8  # the share of all that is known of a slope
 SHIFT = 2.0  # in standard errors
 NEAR = 1e-2  # a pair within this path counts only if it outweighs and contradicts the other species
-RARE = 0.01  # the p-value at which it contradicts them
+ISOLATED = 10  # and if no other pair is within so many times its distance
+RARE = 0.01  # the p-value at which a pair contradicts the rest
 
 
 def deciding_pair(covariance: Covariance, design: Design, y: Floats, can_yield: bool) -> list[str]:
@@ -32,7 +33,7 @@ def deciding_pair(covariance: Covariance, design: Design, y: Floats, can_yield: 
     distance = _distances(lineages, lineages.depth)
     closest = distance <= ALIKE * distance.min()
     alone = distance.min() < CLOSE and closest.sum() <= design.size + 1
-    if not alone and not 0 < (distance < NEAR).sum() <= design.size + 1:
+    if not alone and (distance.min() >= NEAR or (distance <= ISOLATED * distance.min()).sum() > 1):
         return []
     limit = CLOSE if alone else NEAR
     close = np.flatnonzero((distance < limit) & (_distances(lineages, covariance.depth) < limit))
