@@ -143,10 +143,12 @@ def test_another_study_cannot_take_the_folder_of_one_that_is_gone(here, write):
 
 def test_files_of_format_1_go_unless_they_are_current_or_edited(tmp_path):
     names = "figures/old.pdf figures/old.png figures/kept.pdf figures/own.pdf models/signal.tsv logs/figures/old.log"
-    for name in f"{names} logs/figures/kept.log logs/screen_associations.log".split():
+    for name in f"{names} logs/figures/kept.log logs/screen_associations.log logs/read_further.log".split():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
         os.utime(tmp_path / name, (0, 1000 if name == "figures/old.png" else 0))
-    folder.record_outputs(report := tmp_path / "steps/settings/report.json", "", [], "report.log")
+    report = tmp_path / "steps/settings/report.json"
+    folder.record_outputs(report, "", [], str(tmp_path / "logs/read_further.log"))  # a name that format 1 had too
     folder.tidy(tmp_path, [str(report)], [str(tmp_path / "figures/kept.pdf")])
-    assert sorted(path.name for path in tmp_path.rglob("*.*")) == ["kept.pdf", "old.png", "own.pdf", "report.json"]
+    left = sorted(path.name for path in tmp_path.rglob("*.*"))
+    assert left == ["kept.pdf", "old.png", "own.pdf", "read_further.log", "report.json"]

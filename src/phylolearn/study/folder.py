@@ -58,16 +58,19 @@ def has_run(settings: Path, fingerprint: str) -> bool:
 
 def tidy(folder: Path, settings: Collection[str], outputs: Collection[str]) -> None:
     """Remove the files of jobs that the study no longer has. It has the jobs of `settings`, and those `outputs`."""
+    current = set(outputs)
     for record in [*folder.glob("steps/written/*.json"), *folder.glob("variants/*/steps/written/*.json")]:
         own_settings = record.parents[1] / "settings" / record.name
-        if str(own_settings) not in settings:
-            log = record.parents[2] / json.loads(record.read_text(encoding="utf-8"))["log"]
-            for path in [*_recorded(record), log, own_settings, record]:
-                if str(path) not in outputs:
-                    _remove(path, folder)
+        log = record.parents[2] / json.loads(record.read_text(encoding="utf-8"))["log"]
+        if str(own_settings) in settings:
+            current.add(str(log))
+            continue
+        for path in [*_recorded(record), log, own_settings, record]:
+            if str(path) not in outputs:
+                _remove(path, folder)
     if (folder / "steps/written/report.json").is_file():
         for path in [path for part in (folder, *folder.glob("variants/*")) for path in files_of_format_1(part)]:
-            if str(path) not in outputs:
+            if str(path) not in current:
                 _remove(path, folder)
 
 
