@@ -8,7 +8,7 @@ import pandas as pd
 
 from phylolearn.analyses.declaration import labelled
 from phylolearn.io.store import Tables
-from phylolearn.stats.terms import Terms
+from phylolearn.stats.terms import WITHIN, Terms
 
 if TYPE_CHECKING:
     from phylolearn.stats.fit import Fit
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 ESTIMATES = ["estimate", "std_error", "statistic", "p_value", "lower", "upper"]
 SHOWN = {"estimate": "Estimate", "std_error": "SE", "lower": "Lower", "upper": "Upper", "p_value": "p"}
 TESTS = {"term": "Term", "df": "df", "df_residual": "Residual df", "F": "F", "p_value": "p"}
-WITHIN = " (within species)"
 
 
 def target_fit(

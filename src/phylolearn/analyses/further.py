@@ -20,8 +20,7 @@ def run(inputs: Inputs) -> Tables:
     from phylolearn.learn.attachment import predict_further, taxa_of, validate_attachment
 
     dataset, asked, values = inputs.dataset, inputs.dataset.questions, inputs.further["values"]
-    products = [*([name] for name in asked.predictors), *asked.interactions]
-    formula = Formula.of_columns("", [names for names in products if set(names) <= set(values)])
+    formula = Formula.of_columns("", [names for names in asked.products if set(names) <= set(values)])
     alike: dict[tuple[str, ...], list[pd.Series]] = {}  # targets of the same species share the work
     for target in asked.targets:
         y = dataset.sample(target).y

@@ -9,10 +9,10 @@ import pandas as pd
 import phylolearn as pl
 from phylolearn.analyses.declaration import Analysis, Figure, Inputs, Output, Table, joined, labelled
 from phylolearn.analyses.fit_tables import SHOWN, TESTS, effect_tables, glossary, term_tests
-from phylolearn.analyses.regressions import CONTRASTS, FITTED, RESIDUALS, SLOPES
+from phylolearn.analyses.regressions import CONTRAST_COLUMNS, CONTRASTS, FITTED, RESIDUALS, SLOPE_COLUMNS, SLOPES
 from phylolearn.errors import InputError, counted
 from phylolearn.io.store import Tables
-from phylolearn.stats.formula import named_columns
+from phylolearn.stats.formula import named_columns, response_columns
 from phylolearn.study.dataset import Dataset
 from phylolearn.study.settings import Model, Study
 
@@ -123,10 +123,8 @@ def outputs(study: Study) -> Iterator[Output]:
         {"kind": "Test", **TESTS, "n_species": "n"},
         "name",
     )
-    columns = {"category": "Category", "contrast": "Contrast", "at": "At", **SHOWN, "n_species": "n"}
-    yield Table("model_contrasts", "Contrasts", CONTRASTS, columns, "name")
-    columns = {"term": "Term", "category": "Category", "level": "Level", **SHOWN, "n_species": "n"}
-    yield Table("model_slopes", "Slopes by group", SLOPES, columns, "name")
+    yield Table("model_contrasts", "Contrasts", CONTRASTS, CONTRAST_COLUMNS, "name")
+    yield Table("model_slopes", "Slopes by group", SLOPES, SLOPE_COLUMNS, "name")
     caption = "Only models of the same response on the same species compare. Each such set is ranked by itself."
     yield Table("model_comparison", "Comparison by AICc", caption, {"set": "Set", "name": "Name", **RANKS}, "")
     if any(model.select for model in study.models.values()):
@@ -141,7 +139,7 @@ def outputs(study: Study) -> Iterator[Output]:
         yield Table("model_averages", "Averaged coefficients", caption, columns, "name")
     for name, model in study.models.items():
         only = {"name": name}
-        if named_columns(model.formula) != named_columns(f"{model.formula.rpartition('~')[0]}~ 1"):
+        if named_columns(model.formula) != response_columns(model.formula):
             data = ("model_points", "model_lines")
             yield Figure(f"model_{name}", f"{name}: {model.formula}", FITTED, data, "fitted", only)
         yield Figure(

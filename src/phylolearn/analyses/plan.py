@@ -69,7 +69,7 @@ class Plan(Project):
     def published(self, study: str) -> list[str]:
         """All data, tables and figures of a study and its variants."""
         outputs = [path for name, analysis in self.shown() if name == study for path in self.outputs(study, analysis)]
-        return outputs + [f"results/{name}/{path}" for name in (study, *self.variants(study)) for path in DATA]
+        return outputs + [f"results/{name}/{path}" for name in self.family(study) for path in DATA]
 
     def minutes(self, study: str, analysis: Analysis) -> float:
         """How long a job may take, once the number of species is known."""
@@ -86,12 +86,15 @@ class Plan(Project):
         return sorted({spec.path for _, spec in files_in(settings) if spec.source})
 
     def climate(self, study: str) -> list[str]:
-        """A variant shares the main study's extraction, unless it changes what goes into that."""
+        return [f"results/{owner}/steps/climate.npz" for owner in self._extractors(study)]
+
+    def _extractors(self, study: str) -> list[str]:
+        """The study that extracts this one's climate, if any: the main one, unless a variant changes its inputs."""
         if not self.studies[study].climate:
             return []
         main = study.split(VARIANT)[0]
         same = self._values(study, STEP_KEYS["extract_climate"]) == self._values(main, STEP_KEYS["extract_climate"])
-        return [f"results/{main if same else study}/steps/climate.npz"]
+        return [main if same else study]
 
     def further(self, study: str) -> list[str]:
         return [f"results/{study}/steps/further.npz"] if self.studies[study].further and VARIANT not in study else []
@@ -110,7 +113,7 @@ class Plan(Project):
     def finish(self) -> Iterator[str]:
         """After a good run: remove what the studies no longer have, and give their summaries."""
         for study, reported in self._started.items():
-            steps = [self._path(name, step) for name in (study, *self.variants(study)) for step in self._steps(name)]
+            steps = [self._path(name, step) for name in self.family(study) for step in self._steps(name)]
             folder.tidy(Path("results", study), steps, self.published(study))
             with suppress(FileNotFoundError):
                 yield from json.loads(Path(f"results/{study}/steps/sections/data.json").read_text())["brief"]
@@ -119,7 +122,7 @@ class Plan(Project):
 
     def _steps(self, study: str) -> list[str]:
         steps = ["prepare", "write_data"]
-        steps += ["extract_climate"] if f"results/{study}/steps/climate.npz" in self.climate(study) else []
+        steps += ["extract_climate"] if study in self._extractors(study) else []
         steps += ["read_further"] if self.further(study) else []
         for name, analysis in self.shown():
             if name == study:
@@ -134,7 +137,7 @@ class Plan(Project):
         main = study.split(VARIANT)[0]
         if self._writes and main not in self._started:
             self._check(main)
-            for name in (main, *self.variants(main)):
+            for name in self.family(main):
                 for each in self._steps(name):
                     path, saved = Path(self._path(name, each)), self._settings(name, each)
                     self._write(path, saved)
@@ -147,10 +150,11 @@ class Plan(Project):
     def _before(self, study: str, step: str) -> list[tuple[str, str]]:
         """The studies and steps whose outputs a step reads."""
         kind, _, detail = step.partition(".")
-        family = (study, *self.variants(study))
-        if kind in ("extract_climate", "prepare"):
-            owners = [path.removeprefix("results/").removesuffix("/steps/climate.npz") for path in self.climate(study)]
-            return [(owner, "extract_climate") for owner in owners if kind == "prepare"]
+        family = self.family(study)
+        if kind == "extract_climate":
+            return []
+        if kind == "prepare":
+            return [(owner, "extract_climate") for owner in self._extractors(study)]
         if kind == "report":
             return [(name, each) for name in family for each in self._steps(name) if each != step]
         if kind == "show":
@@ -213,7 +217,7 @@ class Plan(Project):
     def _check(self, study: str) -> None:
         """A user's study must have its columns, and a results folder of its own."""
         if study not in self.built_in:
-            family = {name: self.studies[name] for name in (study, *self.variants(study))}
+            family = {name: self.studies[name] for name in self.family(study)}
             check_columns(*family.values())
             contents = self._contents({name: each.model_copy(update={"variants": {}}) for name, each in family.items()})
             folder.claim(Path("results", study), self.files[study], digest(contents))
@@ -228,7 +232,7 @@ class Plan(Project):
     def _credits(self, study: str) -> list[str]:
         """A line for each input of the study and its variants."""
         lines = []
-        for _, spec in files_in([self.studies[name] for name in (study, *self.variants(study))]):
+        for _, spec in files_in([self.studies[name] for name in self.family(study)]):
             source = self.sources.get(spec.source)
             if source and source.simulated:
                 lines.append(f"{Path(spec.path).name}: Simulated")

@@ -18,6 +18,8 @@ CONTRASTS = (
     "shown. The p-values and 95% intervals are adjusted for the number of pairs by Tukey's method."
 )
 SLOPES = "The slope within each group, for each number that interacts with a category, with 95% confidence intervals."
+CONTRAST_COLUMNS = {"category": "Category", "contrast": "Contrast", "at": "At", **SHOWN, "n_species": "n"}
+SLOPE_COLUMNS = {"term": "Term", "category": "Category", "level": "Level", **SHOWN, "n_species": "n"}
 RESIDUALS = (
     "Each species' residual, given all other species and in standard deviations, against its prediction and against "
     "normal quantiles. A fan or a bend suggests transforming the response."
@@ -68,10 +70,8 @@ def outputs(study: Study) -> Iterator[Output]:
         {"model": "Model", "n_species": "n", "parameter": "Parameter", "lower": "Lower", "upper": "Upper"}
         | {"on_bound": "On a bound", "aic": "AIC", "r_squared": "R²", "note": "Note"},
     )
-    columns = {"category": "Category", "contrast": "Contrast", "at": "At", **SHOWN, "n_species": "n"}
-    yield Table("contrasts", "Contrasts", f"Lambda regression. {CONTRASTS}", columns)
-    columns = {"term": "Term", "category": "Category", "level": "Level", **SHOWN, "n_species": "n"}
-    yield Table("slopes", "Slopes by group", f"Lambda regression. {SLOPES}", columns)
+    yield Table("contrasts", "Contrasts", f"Lambda regression. {CONTRASTS}", CONTRAST_COLUMNS)
+    yield Table("slopes", "Slopes by group", f"Lambda regression. {SLOPES}", SLOPE_COLUMNS)
     caption = "The profile likelihood of lambda in each regression. Values above the dashed line form its 95% interval."
     yield Figure("lambda_profile", "Likelihood of lambda", caption, ("profiles",))
     yield Figure("residuals", "Residual checks", f"Lambda regression. {RESIDUALS}")

@@ -163,7 +163,7 @@ def findings(tables: Tables, dataset: Dataset, words: "Words") -> Iterator[str]:
 
     others = tables["found"].set_index("model").drop(["ordinary", "lambda"])
     unfitted = choice[choice["aic"].isna()]
-    if (others["count"] != found["lambda"]).any() and len(others):
+    if (others["count"] != found["lambda"]).any():
         each = ", ".join(
             f"{words.method(str(name))} {count}" + ("" if tested == len(links) else f" of {tested}")
             for name, count, tested in others.itertuples()

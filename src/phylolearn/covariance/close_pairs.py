@@ -44,8 +44,8 @@ def deciding_pair(covariance: Covariance, design: Design, y: Floats, can_yield: 
     basis = np.linalg.qr(white[:, :-1])[0]
     residuals = white[:, -1] - basis @ (white[:, -1] @ basis)
     leverage = (basis[second] ** 2).sum(axis=1)
-    variance = residuals @ residuals / (len(y) - design.size)
     if alone:
+        variance = residuals @ residuals / (len(y) - design.size)
         deciding = leverage > LEVERAGE
         deciding |= residuals[second] ** 2 * leverage > SHIFT**2 * variance * (1 - leverage) ** 2  # Cook's distance
     else:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from phylolearn.analyses.fit_tables import WITHIN
 from phylolearn.covariance.evolution import evolution
 from phylolearn.errors import listing
 from phylolearn.plots.labels import Labels, method, number
+from phylolearn.stats.terms import WITHIN
 
 LEVEL = 0.05
 

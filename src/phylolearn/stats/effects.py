@@ -176,7 +176,7 @@ def curves(fit: "Fit", name: str | None, by: str | None) -> tuple[pd.DataFrame, 
     variables = fit.problem.variables if name is None else _find(fit, name)
     if not variables:
         raise InputError("The formula has no predictor to draw.")
-    ordinary = fit if fit.model == "ordinary" else fit.regression.fit(fit.problem.chosen, "ordinary")
+    ordinary = {} if fit.model == "ordinary" else {"ordinary": fit.regression.fit(fit.problem.chosen, "ordinary")}
     points, lines = [], []
     drawn: set[tuple[str, ...]] = set()
     response = fit.regression.response
@@ -202,10 +202,9 @@ def curves(fit: "Fit", name: str | None, by: str | None) -> tuple[pd.DataFrame, 
         for level in group.levels if group else [""]:
             at = centres | ({group.expression.columns[0]: level} if group else {})
             grid, weights = _grid(fit, variable, logarithmic, x[members == level], at)
-            for form, each in {"ordinary": ordinary, "fit": fit}.items():
+            for form, each in (ordinary | {"fit": fit}).items():
                 band = t_table(*each.combine(weights), pd.RangeIndex(len(weights)))[["estimate", "lower", "upper"]]
-                if form == "fit" or each is not fit:
-                    lines.append(band.assign(**panel, **grid, group=level, form=form))
+                lines.append(band.assign(**panel, **grid, group=level, form=form))
     return pd.concat(points, ignore_index=True), pd.concat(lines, ignore_index=True)
 
 

@@ -58,6 +58,11 @@ def _typed(variable: Expression) -> str:
     return f"`{variable.text}`" if variable.is_column and not re.fullmatch(NAME, variable.text) else variable.text
 
 
+def response_columns(text: str) -> list[str]:
+    """The columns that a formula's left side names."""
+    return list(_scan(text)[0].columns)
+
+
 def named_columns(text: str) -> list[str]:
     """The columns that a formula names, and "." if it has one. This needs no formulaic."""
     response, variables, tokens = _scan(text)

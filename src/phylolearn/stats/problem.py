@@ -14,10 +14,9 @@ from phylolearn.covariance.gls import LinearFit, Optimum, fit_covariance, least_
 from phylolearn.covariance.lineages import Lineages
 from phylolearn.covariance.structure import Individuals, Structure
 from phylolearn.errors import InputError, counted, listing
-from phylolearn.stats.terms import Term, Terms, TooLittleError, Variable
+from phylolearn.stats.terms import WITHIN, Term, Terms, TooLittleError, Variable
 from phylolearn.tree.tree import Tree
 
-WITHIN = " (within species)"
 ROUNDING = 1e-10  # values that differ by less than this share of the largest are the same
 
 

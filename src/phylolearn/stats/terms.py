@@ -16,6 +16,7 @@ from phylolearn.stats.formula import MAX_TERMS, Formula
 from phylolearn.text import distinct, find
 
 MAX_LEVELS = 50
+WITHIN = " (within species)"  # ends the name of a slope among individuals
 
 
 class TooLittleError(InputError):

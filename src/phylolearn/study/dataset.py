@@ -39,6 +39,11 @@ class Questions(BaseModel):
     dot: list[str]  # what a dot in a formula stands for
     close_pair: bool = False  # whether Brownian motion cannot be fitted on the tree as it is
 
+    @property
+    def products(self) -> list[list[str]]:
+        """Each predictor and each interaction, as the columns that it multiplies."""
+        return [*([name] for name in self.predictors), *self.interactions]
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -97,7 +102,9 @@ class Dataset:
         """The tree for summaries under Brownian motion. If a close pair would decide them, that of lambda 0.99."""
         if not self.questions.close_pair:
             return self.tree
-        depth = 0.99 * self.tree.depth
+        from phylolearn.covariance.structure import CAUTIOUS_LAMBDA
+
+        depth = CAUTIOUS_LAMBDA * self.tree.depth
         depth[self.tree.tips] = self.tree.depth[self.tree.tips]
         return Tree(self.tree.parent, depth - depth[self.tree.parent], self.tree.names)
 
@@ -108,9 +115,7 @@ class Dataset:
 
     def formula(self, response: str) -> Formula:
         """The study's `predictors` and `interactions`, as a formula for one response."""
-        asked = self.questions
-        products = [*([name] for name in asked.predictors), *asked.interactions]
-        return Formula.of_columns(asked.targets.get(response, response), products)
+        return Formula.of_columns(self.questions.targets.get(response, response), self.questions.products)
 
     def sample(self, response: str) -> Sample:
         formula = self.formula(response)

@@ -13,7 +13,8 @@ from phylolearn.io.store import Tables
 from phylolearn.io.table import Table
 from phylolearn.stats import effects
 from phylolearn.stats.cases import describe_dropped
-from phylolearn.stats.formula import named_columns as formula_columns
+from phylolearn.stats.fit import Fit
+from phylolearn.stats.formula import response_columns
 from phylolearn.stats.selection import subsets
 from phylolearn.stats.terms import is_number
 from phylolearn.study.candidates import Candidates, match_species
@@ -148,9 +149,7 @@ def _logarithm(table: pd.DataFrame, name: str, traits: TraitColumns) -> pd.Serie
 
 def _imputes(study: Study, questions: Questions, table: pd.DataFrame) -> bool:
     responses = [*questions.targets.values()]
-    responses += [
-        name for model in study.models.values() for name in formula_columns(f"{model.formula.split('~')[0]}~1")
-    ]
+    responses += [name for model in study.models.values() for name in response_columns(model.formula)]
     return bool(study.mass and study.mass.missing != "drop" and "log mass" not in map(key, responses))
 
 
@@ -204,6 +203,11 @@ def _richness(climate: Tables, kept: pd.Index) -> pd.DataFrame:
     return sites.assign(n_species=np.bincount(present, minlength=len(sites)))
 
 
+def _cautions(name: str, fit: Fit) -> list[Note]:
+    """A fit's notes, but not that of a parameter on its bound, which the tables give over all trees."""
+    return [Note("model", name, "noted", text) for text in fit.notes if "end of its" not in text]
+
+
 def _try_fits(dataset: Dataset) -> list[Note]:
     """Fit everything once on the first tree, so that what cannot be fitted stops the study here."""
     questions, first, notes = dataset.questions, replace(dataset, trees=dataset.trees[:1]), []
@@ -216,7 +220,7 @@ def _try_fits(dataset: Dataset) -> list[Note]:
                     f"{sample.X.shape[1] + 4} species, and there are {len(sample.X)}. List fewer under `predictors`."
                 )
             regression = first.regression(name)
-            notes += [Note("model", name, "noted", text) for text in regression.fit().notes if "end of its" not in text]
+            notes += _cautions(name, regression.fit())
         try:
             regression.fit(model="BM")
         except SingularError as fault:
@@ -233,7 +237,7 @@ def _try_fits(dataset: Dataset) -> list[Note]:
         with naming(f"In the model {name}"):
             regression = first.model(name)
             fit = regression.fit()
-            notes += [Note("model", name, "noted", text) for text in fit.notes if "end of its" not in text]
+            notes += _cautions(name, fit)
             effects.check_values(fit, model.at)
             if model.select:
                 subsets(regression)

@@ -49,5 +49,9 @@ class Project:
     def variants(self, name: str) -> list[str]:
         return [other for other in self.studies if other.startswith(name + VARIANT)]
 
+    def family(self, name: str) -> list[str]:
+        """A study and its variants."""
+        return [name, *self.variants(name)]
+
     def is_simulated(self, name: str) -> bool:
         return any(spec.source and self.sources[spec.source].simulated for _, spec in files_in(self.studies[name]))
